@@ -1,0 +1,18 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.CenterStatus;
+import java.util.stream.Stream;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Completes the names of Centers that are no longer configured. */
+@Service
+public final class RemovedCenterCompleter extends NameCompleter {
+    @Override
+    Stream<String> names() {
+        return Services.find(context, Administration.class).stream()
+                .flatMap(relay -> relay.centers().stream())
+                .filter(center -> center.state() == CenterStatus.State.REMOVED)
+                .map(CenterStatus::name);
+    }
+}

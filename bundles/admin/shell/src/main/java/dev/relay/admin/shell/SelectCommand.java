@@ -1,0 +1,91 @@
+package dev.relay.admin.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.center.CenterTables;
+import dev.relay.host.config.Suggestions;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.jspecify.annotations.Nullable;
+
+/** Prints the rows of one of the reference Center's tables. */
+@Service
+@Command(scope = "center", name = "select", description = "Print the rows of a table, oldest first")
+public final class SelectCommand extends ListingCommand {
+    @Option(name = "--id", description = "Only the row with this id")
+    @Nullable
+    String id;
+
+    @Option(name = "--limit", description = "At most so many rows; by default 100, or all with --json")
+    @Nullable
+    Integer limit;
+
+    @Argument(name = "type", required = true, description = "The table")
+    @Completion(TableCompleter.class)
+    String type;
+
+    @Override
+    void run(PrintStream out) throws IOException {
+        CenterTables center = Services.center(context);
+        CenterTables.Selection selection =
+                center.select(type, id, limit != null ? checkedLimit(limit) : json ? Integer.MAX_VALUE : 100);
+        if (json) {
+            // A table exists only once it has had a row, so to a script "none yet" is no error.
+            List<CenterTables.Row> rows = selection == null ? List.of() : selection.rows();
+            Json.print(new Json.Items(rows.stream().map(SelectCommand::object)), out);
+        } else if (selection == null) {
+            List<String> types = center.tables().stream()
+                    .map(CenterTables.TableSummary::type)
+                    .toList();
+            throw new AdminException(
+                    Listing.printable("there is no table \"" + type + "\"" + Suggestions.ifClose(type, types)));
+        } else {
+            printTable(selection, out);
+        }
+    }
+
+    private static void printTable(CenterTables.Selection selection, PrintStream out) {
+        List<String> columns = new ArrayList<>(List.of("I"));
+        if (selection.rows().stream().anyMatch(row -> row.expiry() != 0)) {
+            columns.add("E");
+        }
+        selection.columns().forEach(name -> columns.add(key(name)));
+        Listing listing = new Listing(columns.toArray(String[]::new));
+        for (CenterTables.Row row : selection.rows()) {
+            Map<String, @Nullable Object> object = object(row);
+            object.put("I", requireNonNullElse(row.id(), ""));
+            listing.add(columns.stream()
+                    .map(column -> object.getOrDefault(column, ""))
+                    .toArray());
+        }
+        listing.print(out);
+        if (selection.total() > selection.rows().size()) {
+            out.println(selection.rows().size() + " of " + selection.total() + " rows; --limit shows more");
+        }
+    }
+
+    private static Map<String, @Nullable Object> object(CenterTables.Row row) {
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        object.put("I", row.id());
+        if (row.expiry() != 0) {
+            object.put("E", row.expiry());
+        }
+        row.fields().get().forEach((name, value) -> object.put(key(name), value));
+        return object;
+    }
+
+    /** Keeps a field that is named like the id or the expiry apart from them, with the backticks that it was sent in. */
+    private static String key(String field) {
+        return field.matches("`*[IE]`*") ? "`" + field + "`" : field;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Administration;
+import dev.relay.host.center.CenterTables;
+import java.util.Optional;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
+
+/** Finds services when a command runs, so that a command whose service is away says so and does not vanish. */
+final class Services {
+    private Services() {}
+
+    static Administration relay(BundleContext context) {
+        return find(context, Administration.class)
+                .orElseThrow(
+                        () -> new AdminException("the relay is not running; see feature:list relay and bundle:diag"));
+    }
+
+    static CenterTables center(BundleContext context) {
+        return find(context, CenterTables.class)
+                .orElseThrow(() -> new AdminException(
+                        "the reference Center is not running; feature:install relay-center starts it"));
+    }
+
+    static <T> Optional<T> find(BundleContext context, Class<T> type) {
+        ServiceReference<T> reference = context.getServiceReference(type);
+        return Optional.ofNullable(reference == null ? null : context.getService(reference));
+    }
+}

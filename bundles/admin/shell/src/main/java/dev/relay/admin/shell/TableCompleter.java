@@ -1,0 +1,16 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.center.CenterTables;
+import java.util.stream.Stream;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Completes the types of the reference Center's tables. */
+@Service
+public final class TableCompleter extends NameCompleter {
+    @Override
+    Stream<String> names() {
+        return Services.find(context, CenterTables.class).stream()
+                .flatMap(center -> center.tables().stream())
+                .map(CenterTables.TableSummary::type);
+    }
+}

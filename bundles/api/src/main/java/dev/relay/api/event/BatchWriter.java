@@ -1,0 +1,328 @@
+package dev.relay.api.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes events into a batch. Give an event's id, expiry and values first, the values in slot order, and finish it
+ * with its shape:
+ *
+ * <pre>{@code writer.id("IBM").putDouble(101.5).putLong(300).upsert(QUOTE);}</pre>
+ *
+ * An event that is discarded or refused leaves no trace. One thread at a time may use a writer.
+ */
+public final class BatchWriter {
+    private final int maxEventBytes;
+    private final int maxBatchBytes;
+    private final ByteSink out = new ByteSink();
+    private final Map<Shape, Integer> shapeIndexes = new HashMap<>();
+    private @Nullable Shape lastShape;
+    private int lastShapeIndex;
+    private int size;
+    private String login = "";
+    private byte[] loginBytes = new byte[0];
+    private boolean loginWritten;
+
+    private final ByteSink id = new ByteSink();
+    private final ByteSink values = new ByteSink();
+    private int valueCount;
+    private int flags;
+    private long expiry;
+
+    public BatchWriter() {
+        this(Batch.MAX_BYTES, Batch.MAX_BYTES);
+    }
+
+    /** Makes a writer that refuses an event which is larger than the first limit, or takes the batch past the second. */
+    public BatchWriter(int maxEventBytes, int maxBatchBytes) {
+        this.maxEventBytes = maxEventBytes;
+        this.maxBatchBytes = maxBatchBytes;
+        clear();
+    }
+
+    /** Sets who sent the events that are finished from now on. */
+    public BatchWriter login(String name) {
+        if (!name.equals(login)) {
+            login = name;
+            loginBytes = name.getBytes(UTF_8);
+            loginWritten = false;
+        }
+        return this;
+    }
+
+    public BatchWriter id(String text) {
+        byte[] utf8 = text.getBytes(UTF_8);
+        return id(utf8, 0, utf8.length);
+    }
+
+    public BatchWriter id(byte[] utf8, int offset, int length) {
+        id.length = 0;
+        id.putSized(utf8, offset, length);
+        flags |= BatchFormat.HAS_ID;
+        return this;
+    }
+
+    /** Sets when the row goes; 0 is never. */
+    public BatchWriter expiry(long epochMillis) {
+        expiry = epochMillis;
+        flags |= BatchFormat.HAS_EXPIRY;
+        return this;
+    }
+
+    public BatchWriter putNull() {
+        tag(FieldType.NULL);
+        return this;
+    }
+
+    public BatchWriter putBoolean(boolean value) {
+        tag(FieldType.BOOLEAN).putByte(value ? 1 : 0);
+        return this;
+    }
+
+    public BatchWriter putInt(int value) {
+        tag(FieldType.INT).putInt(value);
+        return this;
+    }
+
+    public BatchWriter putLong(long value) {
+        tag(FieldType.LONG).putLong(value);
+        return this;
+    }
+
+    public BatchWriter putFloat(float value) {
+        tag(FieldType.FLOAT).putInt(Float.floatToIntBits(value));
+        return this;
+    }
+
+    public BatchWriter putDouble(double value) {
+        tag(FieldType.DOUBLE).putLong(Double.doubleToLongBits(value));
+        return this;
+    }
+
+    public BatchWriter putDecimal(BigDecimal value) {
+        String text = value.toString();
+        if (text.length() > BatchFormat.MAX_DECIMAL_CHARS || Math.abs((long) value.scale()) > 9999) {
+            throw refuse("a decimal may have 1000 characters and a scale of 9999 at most");
+        }
+        tag(FieldType.DECIMAL).putText(text);
+        return this;
+    }
+
+    public BatchWriter putString(String value) {
+        tag(FieldType.STRING).putText(value);
+        return this;
+    }
+
+    /** Puts a time as the millisecond that it falls in, and the nanoseconds past that. */
+    public BatchWriter putTimestamp(long epochMillis, int nanoOfMilli) {
+        Objects.checkIndex(nanoOfMilli, 1_000_000);
+        tag(FieldType.TIMESTAMP).putLong(epochMillis);
+        values.putInt(nanoOfMilli);
+        return this;
+    }
+
+    /** Puts a {@code STRING}, {@code ENUM} or {@code JSON} value from valid UTF-8, or a {@code BINARY} one. */
+    public BatchWriter putBytes(FieldType type, byte[] bytes, int offset, int length) {
+        if (type != FieldType.STRING && type != FieldType.ENUM && type != FieldType.JSON && type != FieldType.BINARY) {
+            throw new IllegalArgumentException(type + " is not made of bytes");
+        }
+        tag(type).putSized(bytes, offset, length);
+        return this;
+    }
+
+    /** Puts a value of the reader's current event, without decoding it. */
+    public BatchWriter put(EventReader source, int slot) {
+        source.copyValue(slot, values);
+        valueCount++;
+        return this;
+    }
+
+    /** Puts an object of a class that {@link FieldType} lists. */
+    public BatchWriter put(@Nullable Object value) {
+        if (value == null) {
+            return putNull();
+        } else if (value instanceof String text) {
+            return putString(text);
+        } else if (value instanceof Boolean flag) {
+            return putBoolean(flag);
+        } else if (value instanceof Integer number) {
+            return putInt(number);
+        } else if (value instanceof Long number) {
+            return putLong(number);
+        } else if (value instanceof Float number) {
+            return putFloat(number);
+        } else if (value instanceof Double number) {
+            return putDouble(number);
+        } else if (value instanceof BigDecimal number) {
+            return putDecimal(number);
+        } else if (value instanceof Instant time) {
+            return putInstant(time);
+        } else if (value instanceof EnumValue symbol) {
+            tag(FieldType.ENUM).putText(symbol.text());
+        } else if (value instanceof JsonValue json) {
+            tag(FieldType.JSON).putText(json.text());
+        } else if (value instanceof BinaryValue binary) {
+            tag(FieldType.BINARY).putSized(binary.bytes(), 0, binary.length());
+        } else {
+            throw refuse("a field cannot hold a " + value.getClass().getName());
+        }
+        return this;
+    }
+
+    /** Finishes the event as an upsert, or throws {@link InvalidEventException}. */
+    public void upsert(Shape shape) {
+        finish(EventKind.UPSERT, shape);
+    }
+
+    /** Finishes the event as a delete, or throws {@link InvalidEventException}. */
+    public void delete(Shape shape) {
+        finish(EventKind.DELETE, shape);
+    }
+
+    /** Finishes the event, or throws {@link InvalidEventException}. */
+    public void finish(EventKind kind, Shape shape) {
+        if (valueCount != shape.size()) {
+            throw refuse(valueCount + " values were given for the " + shape.size() + " fields of " + shape.type());
+        }
+        if (kind == EventKind.DELETE && (flags & BatchFormat.HAS_ID) == 0) {
+            throw refuse("a delete needs an id");
+        }
+        if ((flags & BatchFormat.HAS_EXPIRY) != 0 && (kind == EventKind.DELETE || expiry < 0)) {
+            throw refuse(kind == EventKind.DELETE ? "a delete cannot have an expiry" : "the expiry is before 1970");
+        }
+        checkRoom(id.length + values.length + shape.encoded().length);
+        if (!loginWritten) {
+            out.putByte(BatchFormat.LOGIN);
+            out.putSized(loginBytes, 0, loginBytes.length);
+            loginWritten = true;
+        }
+        int shapeIndex = indexOf(shape);
+        boolean expires = (flags & BatchFormat.HAS_EXPIRY) != 0;
+        out.putByte(kind == EventKind.UPSERT ? BatchFormat.UPSERT : BatchFormat.DELETE);
+        out.putVarint(ByteSink.varintBytes(shapeIndex) + 1 + id.length + (expires ? 8 : 0) + values.length);
+        out.putVarint(shapeIndex);
+        out.putByte(flags);
+        out.put(id.bytes, 0, id.length);
+        if (expires) {
+            out.putLong(expiry);
+        }
+        out.put(values.bytes, 0, values.length);
+        size++;
+        discard();
+    }
+
+    /** Writes a whole event, or throws {@link InvalidEventException}. */
+    public void write(Event event) {
+        Shape shape = Shape.of(event.type(), List.copyOf(event.fields().keySet()));
+        if (event.id() != null) {
+            id(event.id());
+        }
+        if (event.expiry() != null) {
+            expiry(event.expiry());
+        }
+        event.fields().values().forEach(this::put);
+        finish(event.kind(), shape);
+    }
+
+    /** Copies the reader's current event, with its login. */
+    public void write(EventReader source) {
+        login(source.login());
+        if (source.hasId()) {
+            id(source.array(), source.idOffset(), source.idLength());
+        }
+        if (source.hasExpiry()) {
+            expiry(source.expiry());
+        }
+        for (int slot = 0; slot < source.shape().size(); slot++) {
+            put(source, slot);
+        }
+        finish(source.kind(), source.shape());
+    }
+
+    /** Forgets the event that is not finished yet. */
+    public void discard() {
+        id.length = 0;
+        values.length = 0;
+        valueCount = 0;
+        flags = 0;
+    }
+
+    /** Returns the number of finished events. */
+    public int size() {
+        return size;
+    }
+
+    /** Returns the batch's length in bytes. */
+    public int length() {
+        return out.length;
+    }
+
+    /** Returns a view of the finished events, valid until the writer is next used. */
+    public Batch batch() {
+        BatchFormat.INT.set(out.bytes, 1, size);
+        return Batch.wrap(out.bytes, 0, out.length);
+    }
+
+    /** Starts the next batch, with the same login. */
+    public void clear() {
+        discard();
+        out.length = 0;
+        out.putByte(BatchFormat.VERSION);
+        out.putInt(0);
+        size = 0;
+        shapeIndexes.clear();
+        lastShape = null;
+        loginWritten = false;
+    }
+
+    private BatchWriter putInstant(Instant time) {
+        try {
+            return putTimestamp(time.toEpochMilli(), time.getNano() % 1_000_000);
+        } catch (ArithmeticException e) {
+            throw refuse("the time " + time + " is out of range");
+        }
+    }
+
+    private ByteSink tag(FieldType type) {
+        values.putByte(type.ordinal());
+        valueCount++;
+        return values;
+    }
+
+    private void checkRoom(int eventBytes) {
+        if (eventBytes > maxEventBytes) {
+            throw refuse("the event takes " + eventBytes + " bytes, and the limit is " + maxEventBytes);
+        }
+        int mostFramingBytes = 32;
+        if (out.length + eventBytes + loginBytes.length + mostFramingBytes > maxBatchBytes) {
+            throw refuse("the event would take its batch past the limit of " + maxBatchBytes + " bytes");
+        }
+    }
+
+    private int indexOf(Shape shape) {
+        if (!shape.equals(lastShape)) {
+            Integer known = shapeIndexes.get(shape);
+            if (known == null) {
+                known = shapeIndexes.size();
+                shapeIndexes.put(shape, known);
+                out.putByte(BatchFormat.SHAPE);
+                out.putSized(shape.encoded(), 0, shape.encoded().length);
+            }
+            lastShape = shape;
+            lastShapeIndex = known;
+        }
+        return lastShapeIndex;
+    }
+
+    private InvalidEventException refuse(String reason) {
+        discard();
+        return new InvalidEventException(reason);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.relay.api.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** A growing array that takes the batch format's primitives. */
+final class ByteSink {
+    byte[] bytes = new byte[128];
+    int length;
+
+    void putByte(int value) {
+        reserve(1);
+        bytes[length++] = (byte) value;
+    }
+
+    void putInt(int value) {
+        reserve(4);
+        BatchFormat.INT.set(bytes, length, value);
+        length += 4;
+    }
+
+    void putLong(long value) {
+        reserve(8);
+        BatchFormat.LONG.set(bytes, length, value);
+        length += 8;
+    }
+
+    void putVarint(int value) {
+        int rest = value;
+        while (rest > 0x7F) {
+            putByte(rest | 0x80);
+            rest >>>= 7;
+        }
+        putByte(rest);
+    }
+
+    void put(byte[] source, int offset, int count) {
+        reserve(count);
+        System.arraycopy(source, offset, bytes, length, count);
+        length += count;
+    }
+
+    void putSized(byte[] source, int offset, int count) {
+        putVarint(count);
+        put(source, offset, count);
+    }
+
+    void putText(String text) {
+        byte[] utf8 = text.getBytes(UTF_8);
+        putSized(utf8, 0, utf8.length);
+    }
+
+    static int varintBytes(int value) {
+        return value < 0x80 ? 1 : (38 - Integer.numberOfLeadingZeros(value)) / 7;
+    }
+
+    private void reserve(int count) {
+        if (count > bytes.length - length) {
+            bytes = Arrays.copyOf(bytes, Math.max(bytes.length * 2, Math.addExact(length, count)));
+        }
+    }
+}

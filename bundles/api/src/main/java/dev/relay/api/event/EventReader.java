@@ -1,0 +1,305 @@
+package dev.relay.api.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps through the events of a batch in place. Keep one and {@link #reset} it for each batch. Any method may throw
+ * {@link MalformedBatchException}; a getter of the wrong type throws {@link IllegalStateException}. One thread at a
+ * time may use a reader.
+ */
+public final class EventReader {
+    private static final FieldType[] TYPES = FieldType.values();
+    private static final Shape NO_SHAPE = Shape.of("none");
+
+    private final ByteSource records = new ByteSource();
+    private final ByteSource body = new ByteSource();
+    private final ShapeCache shapeCache = new ShapeCache();
+    private final List<Shape> shapes = new ArrayList<>();
+    private byte[] bytes = new byte[0];
+    private byte[] loginBytes = new byte[0];
+    private String login = "";
+    private boolean loginSeen;
+    private int size;
+
+    private int index;
+    private EventKind kind = EventKind.UPSERT;
+    private Shape shape = NO_SHAPE;
+    private int flags;
+    private int idOffset;
+    private int idLength;
+    private long expiry;
+    private boolean valuesFound;
+    /** Where each value's tag is, then where the last value ends. */
+    private int[] tagOffsets = new int[17];
+
+    private int[] dataOffsets = new int[17];
+
+    /** Moves to just before the first event of the batch. */
+    public EventReader reset(Batch batch) {
+        bytes = batch.array();
+        records.reset(bytes, batch.offset() + BatchFormat.HEADER_BYTES, batch.offset() + batch.length());
+        shapes.clear();
+        loginSeen = false;
+        size = batch.size();
+        index = -1;
+        return this;
+    }
+
+    /** Moves to the next event, past any record of a kind that this version does not know. */
+    public boolean next() {
+        while (records.at < records.limit) {
+            int recordKind = records.getByte();
+            int from = records.skip(records.getVarint());
+            if (recordKind >= BatchFormat.FIRST_ENTRY && ++index >= size) {
+                throw new MalformedBatchException("it has more than its " + size + " entries");
+            }
+            switch (recordKind) {
+                case BatchFormat.UPSERT, BatchFormat.DELETE -> {
+                    readEvent(recordKind, from);
+                    return true;
+                }
+                case BatchFormat.SHAPE -> shapes.add(shapeCache.decode(bytes, from, records.at));
+                case BatchFormat.LOGIN -> readLogin(from);
+                default -> {}
+            }
+        }
+        if (index != size - 1) {
+            throw new MalformedBatchException("it has fewer than its " + size + " entries");
+        }
+        return false;
+    }
+
+    /** Returns the event's place in its batch: its sequence number less the batch's first. */
+    public int index() {
+        return index;
+    }
+
+    public EventKind kind() {
+        return kind;
+    }
+
+    public Shape shape() {
+        return shape;
+    }
+
+    public String login() {
+        return loginSeen ? login : "";
+    }
+
+    public boolean hasId() {
+        return (flags & BatchFormat.HAS_ID) != 0;
+    }
+
+    public @Nullable String id() {
+        return hasId() ? new String(bytes, idOffset, idLength, UTF_8) : null;
+    }
+
+    public boolean hasExpiry() {
+        return (flags & BatchFormat.HAS_EXPIRY) != 0;
+    }
+
+    /** Returns when the row goes, in epoch milliseconds; 0 if never, or if the event does not say. */
+    public long expiry() {
+        return expiry;
+    }
+
+    public FieldType type(int slot) {
+        findValues();
+        return TYPES[bytes[tagOffsets[Objects.checkIndex(slot, shape.size())]]];
+    }
+
+    public boolean getBoolean(int slot) {
+        return bytes[data(slot, FieldType.BOOLEAN)] != 0;
+    }
+
+    public int getInt(int slot) {
+        return intAt(data(slot, FieldType.INT));
+    }
+
+    /** Reads a {@code LONG} or an {@code INT}. */
+    public long getLong(int slot) {
+        return type(slot) == FieldType.INT ? intAt(dataOffsets[slot]) : longAt(data(slot, FieldType.LONG));
+    }
+
+    public float getFloat(int slot) {
+        return Float.intBitsToFloat(intAt(data(slot, FieldType.FLOAT)));
+    }
+
+    public double getDouble(int slot) {
+        return Double.longBitsToDouble(longAt(data(slot, FieldType.DOUBLE)));
+    }
+
+    /** Reads the millisecond that a {@code TIMESTAMP} falls in. */
+    public long getEpochMillis(int slot) {
+        return longAt(data(slot, FieldType.TIMESTAMP));
+    }
+
+    /** Reads the nanoseconds by which a {@code TIMESTAMP} is past its millisecond. */
+    public int getNanoOfMilli(int slot) {
+        int nanos = intAt(data(slot, FieldType.TIMESTAMP) + 8);
+        if (nanos < 0 || nanos > 999_999) {
+            throw new MalformedBatchException("a timestamp has " + nanos + " nanoseconds");
+        }
+        return nanos;
+    }
+
+    /** Reads the text of a {@code STRING}, {@code ENUM}, {@code JSON} or {@code DECIMAL}. */
+    public String getString(int slot) {
+        return switch (type(slot)) {
+            case STRING, ENUM, JSON, DECIMAL -> new String(bytes, offset(slot), length(slot), UTF_8);
+            default -> throw wrongType(slot, FieldType.STRING);
+        };
+    }
+
+    /** Reads any value as an object of the class that {@link FieldType} lists. */
+    public @Nullable Object get(int slot) {
+        return switch (type(slot)) {
+            case NULL -> null;
+            case BOOLEAN -> getBoolean(slot);
+            case INT -> getInt(slot);
+            case LONG -> getLong(slot);
+            case FLOAT -> getFloat(slot);
+            case DOUBLE -> getDouble(slot);
+            case DECIMAL -> decimal(slot);
+            case STRING -> getString(slot);
+            case ENUM -> new EnumValue(getString(slot));
+            case TIMESTAMP -> Instant.ofEpochMilli(getEpochMillis(slot)).plusNanos(getNanoOfMilli(slot));
+            case JSON -> new JsonValue(getString(slot));
+            case BINARY -> new BinaryValue(Arrays.copyOfRange(bytes, offset(slot), offset(slot) + length(slot)));
+        };
+    }
+
+    public Event toEvent() {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (int slot = 0; slot < shape.size(); slot++) {
+            fields.put(shape.names().get(slot), get(slot));
+        }
+        return new Event(kind, shape.type(), id(), hasExpiry() ? expiry : null, fields);
+    }
+
+    /** Returns the array that the offsets point into, for reading text and binary values without a copy. */
+    public byte[] array() {
+        return bytes;
+    }
+
+    public int idOffset() {
+        return idOffset;
+    }
+
+    public int idLength() {
+        return idLength;
+    }
+
+    /** Returns where the value's own bytes start. */
+    public int offset(int slot) {
+        findValues();
+        return dataOffsets[Objects.checkIndex(slot, shape.size())];
+    }
+
+    public int length(int slot) {
+        int offset = offset(slot);
+        return tagOffsets[slot + 1] - offset;
+    }
+
+    void copyValue(int slot, ByteSink out) {
+        findValues();
+        int from = tagOffsets[Objects.checkIndex(slot, shape.size())];
+        out.put(bytes, from, tagOffsets[slot + 1] - from);
+    }
+
+    private void readEvent(int recordKind, int from) {
+        body.reset(bytes, from, records.at);
+        int shapeIndex = body.getVarint();
+        if (shapeIndex >= shapes.size()) {
+            throw new MalformedBatchException("shape " + shapeIndex + " is not defined");
+        }
+        kind = recordKind == BatchFormat.UPSERT ? EventKind.UPSERT : EventKind.DELETE;
+        shape = shapes.get(shapeIndex);
+        flags = body.getByte();
+        idLength = hasId() ? body.getVarint() : 0;
+        idOffset = body.skip(idLength);
+        expiry = hasExpiry() ? body.getLong() : 0;
+        valuesFound = false;
+    }
+
+    private void readLogin(int from) {
+        if (!Arrays.equals(loginBytes, 0, loginBytes.length, bytes, from, records.at)) {
+            loginBytes = Arrays.copyOfRange(bytes, from, records.at);
+            login = new String(loginBytes, UTF_8);
+        }
+        loginSeen = true;
+    }
+
+    private void findValues() {
+        if (!valuesFound) {
+            walkValues();
+        }
+    }
+
+    private void walkValues() {
+        int count = shape.size();
+        if (count >= tagOffsets.length) {
+            tagOffsets = new int[count + 1];
+            dataOffsets = new int[count + 1];
+        }
+        for (int slot = 0; slot < count; slot++) {
+            tagOffsets[slot] = body.at;
+            int tag = body.getByte();
+            if (tag >= TYPES.length) {
+                throw new MalformedBatchException("value tag " + tag + " is unknown");
+            }
+            int width = switch (TYPES[tag]) {
+                case NULL -> 0;
+                case BOOLEAN -> 1;
+                case INT, FLOAT -> 4;
+                case LONG, DOUBLE -> 8;
+                case TIMESTAMP -> 12;
+                case DECIMAL, STRING, ENUM, JSON, BINARY -> body.getVarint();
+            };
+            dataOffsets[slot] = body.skip(width);
+        }
+        tagOffsets[count] = body.at;
+        valuesFound = true;
+    }
+
+    private BigDecimal decimal(int slot) {
+        if (length(slot) > BatchFormat.MAX_DECIMAL_CHARS) {
+            throw new MalformedBatchException("a decimal is too long");
+        }
+        try {
+            return new BigDecimal(getString(slot));
+        } catch (NumberFormatException e) {
+            throw new MalformedBatchException("a decimal is not a number");
+        }
+    }
+
+    private int data(int slot, FieldType expected) {
+        if (type(slot) != expected) {
+            throw wrongType(slot, expected);
+        }
+        return dataOffsets[slot];
+    }
+
+    private IllegalStateException wrongType(int slot, FieldType expected) {
+        return new IllegalStateException(
+                "field " + shape.names().get(slot) + " is " + type(slot) + ", not " + expected);
+    }
+
+    private int intAt(int offset) {
+        return (int) BatchFormat.INT.get(bytes, offset);
+    }
+
+    private long longAt(int offset) {
+        return (long) BatchFormat.LONG.get(bytes, offset);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.relay.api.feed;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A feed handler's way into the relay. Thread-safe, and dead once the handler has been stopped. */
+@ProviderType
+public interface AmiRelayIn {
+    /**
+     * Opens a session that stores no position.
+     *
+     * @param login who sends the events; Centers see it
+     * @param remote where they come from, for an operator to read
+     */
+    Session open(String login, String remote);
+
+    /**
+     * Opens a session that stores a position with each commit. An older session on the same source of this feed is
+     * closed, and the future completes once its commits are safe, so {@link Session#position()} is exact.
+     *
+     * @param source names what the position belongs to, in at most 1,024 characters
+     * @param keep how long the position outlives its last commit; null for ever
+     */
+    CompletableFuture<Session> resume(String login, String remote, String source, @Nullable Duration keep);
+
+    /** Reports that the handler cannot go on. The host stops it and starts a new one. */
+    void fail(Throwable cause);
+}

@@ -1,0 +1,62 @@
+package dev.relay.api.feed;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.Event;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * An ordered stream of events from one sender. Write events, then commit them: a commit is stored whole or not at all,
+ * together with its position. One thread at a time may write and commit; any may close. Futures complete on a thread
+ * of the feed's own.
+ */
+@ProviderType
+public interface Session extends AutoCloseable {
+    /** Returns the position of the source's last safe commit before this session; null if there was none. */
+    byte @Nullable [] position();
+
+    /** Returns the writer for the next commit. It is lent until that commit, so ask again afterwards. */
+    BatchWriter writer();
+
+    /** Writes one event for the next commit. */
+    default void publish(Event event) {
+        writer().write(event);
+    }
+
+    /** Makes input that is no event a dead letter, as part of the next commit. */
+    void reject(String reason, byte[] input);
+
+    /** Like {@link #reject}, for input of which only the start is at hand. Such a letter is never published again. */
+    void rejectFragment(String reason, byte[] start);
+
+    /** Counts input that was skipped because the position covers it. */
+    void repeated();
+
+    /** Adds to a counter of the handler's own, which is shown with the session. A session may have 16. */
+    void count(String counter, long amount);
+
+    /** Tells whether enough is written that the handler should commit before it writes more. */
+    boolean isFull();
+
+    /**
+     * Hands over what was written. It blocks only while the relay is far behind, which a handler that heeds
+     * {@link #room()} seldom sees.
+     *
+     * @throws SessionClosedException if the session is closed; nothing of this commit is stored
+     */
+    Commit commit();
+
+    /** Commits on a resumed session, and stores how far into the source that gets, in at most 64 KiB. */
+    Commit commit(byte[] position);
+
+    /** Returns a future that is complete when the relay has room for more, which is usually at once. */
+    CompletableFuture<Void> room();
+
+    /** Returns a future that gives the reason when the host closes the session, as when a newer one replaces it. */
+    CompletableFuture<String> revoked();
+
+    /** Ends the session. Commits go ahead; what was written but not committed is dropped. */
+    @Override
+    void close();
+}

@@ -1,0 +1,36 @@
+package dev.relay.api.link;
+
+import dev.relay.api.plugin.Options;
+import java.time.Duration;
+import java.util.UUID;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** What a link knows of its Center, and how it reports back. Thread-safe; reports from a closed link are ignored. */
+@ProviderType
+public interface LinkContext {
+    String relayId();
+
+    String centerName();
+
+    /** Returns the address to connect to, as it was configured. */
+    String address();
+
+    Options options();
+
+    /** Returns how long the destination may be silent. */
+    Duration timeout();
+
+    UUID journalId();
+
+    /** Returns the epoch of the first batch that the destination has not acknowledged. */
+    long nextEpoch();
+
+    /** Reports that the destination has taken or refused every event up to this sequence number. */
+    void acknowledged(long sequence);
+
+    /** Reports, before acknowledging it, that the destination will never take an event. It becomes a dead letter. */
+    void refused(long sequence, String reason);
+
+    /** Reports that the connection is lost. */
+    void failed(Throwable cause);
+}

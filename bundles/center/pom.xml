@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.relay</groupId>
+    <artifactId>relay-bundles</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>relay-center</artifactId>
+  <description>The reference Center: live tables in memory</description>
+
+  <properties>
+    <bundle.name>dev.relay.center</bundle.name>
+  </properties>
+
+  <dependencies>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-host</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-center-library</artifactId></dependency>
+  </dependencies>
+</project>

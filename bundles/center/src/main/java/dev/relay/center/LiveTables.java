@@ -1,0 +1,122 @@
+package dev.relay.center;
+
+import dev.relay.api.event.EventKind;
+import dev.relay.api.event.EventReader;
+import dev.relay.api.link.Position;
+import dev.relay.client.center.CenterHandler;
+import dev.relay.client.center.Delivery;
+import dev.relay.client.center.Source;
+import dev.relay.host.center.CenterTables;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Applies relays' batches to tables, each batch at once with its position. Thread-safe. */
+final class LiveTables implements CenterHandler {
+    private static final int MAX_SOURCES = 10_000;
+
+    private final InstantSource clock;
+    private final Map<String, Table> tables = new TreeMap<>();
+    private final Map<String, Position> positions = new LinkedHashMap<>(16, 0.75f, true);
+    private final Space space = new Space();
+    private final TreeSet<StoredRow> expiring = new TreeSet<>(
+            Comparator.comparingLong((StoredRow row) -> row.expiry).thenComparingLong(row -> row.serial));
+
+    LiveTables(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    @Override
+    public void receive(Delivery delivery) {
+        apply(delivery.source().key(), delivery.position(), delivery.reader(), delivery::refuse);
+    }
+
+    @Override
+    public synchronized @Nullable Position position(Source source) {
+        return positions.get(source.key());
+    }
+
+    @Override
+    public synchronized void diverged(Source source, long after) throws Exception {
+        CenterHandler.super.diverged(source, after);
+        positions.remove(source.key());
+    }
+
+    synchronized void apply(String source, Position position, EventReader event, BiConsumer<Integer, String> refuse) {
+        expire();
+        while (event.next()) {
+            if (event.kind() == EventKind.DELETE) {
+                Table table = tables.get(event.shape().type());
+                remove(table == null ? null : table.row(event.id()));
+            } else if (!upsert(event)) {
+                refuse.accept(event.index(), space.refusal());
+            }
+        }
+        positions.put(source, position);
+        if (positions.size() > MAX_SOURCES) {
+            positions.remove(positions.keySet().iterator().next());
+        }
+    }
+
+    synchronized void limit(long maxBytes) {
+        space.limit(maxBytes);
+    }
+
+    synchronized boolean isFull() {
+        return space.isFull();
+    }
+
+    synchronized void expire() {
+        long nowMillis = clock.millis();
+        while (!expiring.isEmpty() && expiring.first().expiry <= nowMillis) {
+            remove(expiring.first());
+        }
+    }
+
+    synchronized List<CenterTables.TableSummary> summaries() {
+        expire();
+        return tables.values().stream().map(Table::summary).toList();
+    }
+
+    synchronized CenterTables.@Nullable Selection select(String type, @Nullable String id, int limit) {
+        expire();
+        Table table = tables.get(type);
+        return table == null ? null : table.select(id, limit);
+    }
+
+    private boolean upsert(EventReader event) {
+        String type = event.shape().type();
+        Table table = tables.get(type);
+        if (table == null) {
+            if (!space.take(Table.BYTES + Space.sizeOf(type))) {
+                return false;
+            }
+            table = new Table(type, space);
+            tables.put(type, table);
+        }
+        StoredRow row = table.upsert(event);
+        if (row != null && event.hasExpiry()) {
+            expiring.remove(row);
+            row.expiry = event.expiry();
+            if (row.expiry != 0 && row.expiry <= clock.millis()) {
+                remove(row);
+            } else if (row.expiry != 0) {
+                expiring.add(row);
+            }
+        }
+        return row != null;
+    }
+
+    private void remove(@Nullable StoredRow row) {
+        if (row != null) {
+            expiring.remove(row);
+            row.table.remove(row);
+        }
+    }
+}

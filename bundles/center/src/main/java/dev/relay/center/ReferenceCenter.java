@@ -1,0 +1,137 @@
+package dev.relay.center;
+
+import dev.relay.client.center.CenterServer;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.center.CenterTables;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.WatchedFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a server listening as the configuration file says. The tables outlive any change to that. Thread-safe. */
+public final class ReferenceCenter implements CenterTables, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReferenceCenter.class);
+
+    private final Path root;
+    private final Path configFile;
+    private final WatchedFiles watched;
+    private final LiveTables tables = new LiveTables(InstantSource.system());
+    private final ScheduledExecutorService ticker =
+            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "center-upkeep"));
+
+    private @Nullable CenterSettings settings;
+    private @Nullable CenterServer server;
+    private @Nullable String configError;
+    private @Nullable String listenError;
+
+    private ReferenceCenter(Path root, Path configFile) {
+        this.root = root;
+        this.configFile = configFile;
+        this.watched = new WatchedFiles(() -> List.of(configFile), System::nanoTime);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor is shut down.
+    public static ReferenceCenter start(Path root, Path configFile) {
+        ReferenceCenter center = new ReferenceCenter(root, configFile);
+        center.reload();
+        center.listen();
+        center.ticker.scheduleWithFixedDelay(center::tick, 500, 500, TimeUnit.MILLISECONDS);
+        return center;
+    }
+
+    @Override
+    public List<TableSummary> tables() {
+        return tables.summaries();
+    }
+
+    @Override
+    public @Nullable Selection select(String type, @Nullable String id, int limit) {
+        return tables.select(type, id, limit);
+    }
+
+    @Override
+    public synchronized List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>();
+        Stream.of(configError, listenError)
+                .filter(Objects::nonNull)
+                .forEach(error -> problems.add(Problem.error(String.valueOf(error))));
+        if (settings != null) {
+            settings.warnings().forEach(warning -> problems.add(Problem.warning(warning)));
+        }
+        if (tables.isFull()) {
+            problems.add(Problem.warning("the reference Center is at center.max.size, and refuses new rows"));
+        }
+        return problems;
+    }
+
+    @Override
+    public synchronized void close() {
+        ticker.shutdown();
+        stopListening();
+    }
+
+    private synchronized void tick() {
+        try {
+            if (watched.poll()) {
+                reload();
+            }
+            listen();
+            tables.expire();
+        } catch (RuntimeException e) {
+            LOG.error("Upkeep of the reference Center failed, and will be tried again", e);
+        }
+    }
+
+    private synchronized void reload() {
+        try {
+            CenterSettings read = CenterSettings.read(PropertyFile.read(configFile, root));
+            if (settings == null || !read.options().equals(settings.options())) {
+                stopListening();
+            }
+            settings = read;
+            configError = null;
+            tables.limit(read.maxBytes());
+        } catch (ConfigException e) {
+            configError = e.getMessage();
+            LOG.error("{}", configError);
+        }
+    }
+
+    private synchronized void listen() {
+        if (server != null || settings == null || settings.port() < 0 || ticker.isShutdown()) {
+            return;
+        }
+        try {
+            server = settings.listen(tables);
+            listenError = null;
+            LOG.info("The reference Center listens on port {}", server.port());
+        } catch (IOException e) {
+            String error = "the reference Center: " + Causes.describe(e) + "; center.port sets its port";
+            if (!error.equals(listenError)) {
+                LOG.error("{}", error);
+            }
+            listenError = error;
+        }
+    }
+
+    private void stopListening() {
+        listenError = null;
+        if (server != null) {
+            server.close();
+            server = null;
+        }
+    }
+}

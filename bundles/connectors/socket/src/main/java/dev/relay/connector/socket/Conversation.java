@@ -1,0 +1,346 @@
+package dev.relay.connector.socket;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.feed.Commit;
+import dev.relay.api.feed.Session;
+import dev.relay.api.feed.SessionClosedException;
+import dev.relay.protocol.text.LineException;
+import dev.relay.protocol.text.LineParser;
+import dev.relay.protocol.text.LineSplitter;
+import dev.relay.protocol.text.TextBuffer;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** What one connection's lines mean: its login, the numbering of its lines, its events, and what it is answered. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each callback takes every outcome that its future can have.
+final class Conversation implements LineSplitter.Lines {
+    private static final String WELCOME = "Welcome to 3forge AMI realtime protocol, as spoken by Relay, an independent"
+            + " open relay that is not affiliated with 3forge";
+    private static final String HELP =
+            "Send L with the id I first. Then O upserts and D deletes a row, by type T and id I;"
+                    + " P pauses for D milliseconds; X exits. Separate fields with a pipe, and put text in quotes";
+    private static final long MAX_PAUSE_MS = 3_600_000;
+
+    /** The connection. Everything but {@link #execute} is called on its thread. */
+    interface Wire {
+        void execute(Runnable task);
+
+        /** Stops giving lines, until each pause has had its resume. */
+        void pause();
+
+        void resume();
+
+        void resumeAfter(long millis);
+
+        /** Returns false, having written nothing, if the client is too far behind in reading. */
+        boolean write(TextBuffer text);
+
+        void close();
+    }
+
+    private final Wire wire;
+    private final String remote;
+    private final Workbench bench;
+    private final LineParser parser;
+    private final Outbox outbox;
+
+    /** Before the login, a nameless one that takes only rejections. */
+    private @Nullable Session session;
+
+    private @Nullable Login login;
+    private Map<String, @Nullable Object> loginFields = Map.of();
+    private boolean quiet;
+    private boolean resuming;
+    private Replies replies = new Replies();
+    private boolean uncommitted;
+    private boolean paused;
+    private boolean ended;
+
+    private long sequence = -1;
+    private boolean numbered;
+    /** On a resumed stream, the highest number that has been published or rejected. */
+    private long settled;
+
+    private long storedSettled;
+
+    Conversation(Wire wire, String remote, Workbench bench) {
+        this.wire = wire;
+        this.remote = remote;
+        this.bench = bench;
+        this.parser = bench.parser;
+        this.outbox = new Outbox(wire, bench.output);
+    }
+
+    @Override
+    public boolean line(byte[] bytes, int from, int to) {
+        paused = false;
+        long previous = sequence;
+        try {
+            try {
+                if (!parser.start(bytes, from, to)) {
+                    return true;
+                } else if (parser.isEvent() && login != null) {
+                    publish(login);
+                } else {
+                    obey(parser.readFields());
+                }
+            } catch (LineException e) {
+                sequence = previous;
+                reject(e.getMessage(), Arrays.copyOfRange(bytes, from, to), true);
+            }
+            return afterLine();
+        } catch (SessionClosedException e) {
+            abort();
+            return false;
+        }
+    }
+
+    @Override
+    public boolean skipped(byte[] start, String reason) {
+        paused = false;
+        try {
+            if (startsLikeALine(start)) {
+                reject(reason, start, false);
+            }
+            return afterLine();
+        } catch (SessionClosedException e) {
+            abort();
+            return false;
+        }
+    }
+
+    /** Takes what was left of a line when the connection ended. */
+    void cutOff(byte[] start) {
+        try {
+            if (!ended && startsLikeALine(start)) {
+                session().rejectFragment("the connection ended in the middle of this line", start);
+                uncommitted = true;
+            }
+        } catch (SessionClosedException e) {
+            abort();
+        }
+    }
+
+    /** Commits the lines that have come since the last commit. */
+    void commit() {
+        if (!uncommitted || ended) {
+            return;
+        }
+        uncommitted = false;
+        try {
+            Session open = session();
+            Commit commit = settled == storedSettled
+                    ? open.commit()
+                    : open.commit(ByteBuffer.allocate(8).putLong(settled).array());
+            storedSettled = settled;
+            if (!replies.isEmpty()) {
+                outbox.add(commit, replies, open, login != null && login.windows());
+                replies = new Replies();
+            }
+            CompletableFuture<Void> room = open.room();
+            if (!room.isDone()) {
+                pause();
+                room.thenRunAsync(wire::resume, wire::execute);
+            }
+        } catch (SessionClosedException e) {
+            abort();
+        }
+    }
+
+    /** Commits what has come, and closes the connection once that is answered. */
+    void end() {
+        commit();
+        abort();
+    }
+
+    /** Drops what is not committed, and closes the connection once the rest is answered. */
+    void abort() {
+        if (!ended) {
+            ended = true;
+            if (session != null) {
+                session.close();
+            }
+            outbox.close();
+        }
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    private boolean afterLine() {
+        uncommitted = true;
+        if (session != null && session.isFull()) {
+            commit();
+        }
+        return !paused && !ended;
+    }
+
+    private void publish(Login by) throws LineException {
+        Session open = session();
+        BatchWriter writer = open.writer();
+        parser.readEvent(writer, by.id());
+        number();
+        // Lines that are counted from the login would pass for repeats, and be lost.
+        if (resuming && sequence <= settled && (sequence == 0 || !numbered)) {
+            writer.discard();
+            throw new LineException("number the lines of a resumed stream, going on from " + (settled + 1));
+        }
+        if (resuming && sequence <= settled) {
+            writer.discard();
+            open.repeated();
+        } else {
+            parser.finish(writer);
+            bench.warnings.check(parser);
+            settled = resuming ? sequence : 0;
+        }
+        ok();
+    }
+
+    private void reject(String reason, byte[] input, boolean whole) {
+        number();
+        // Only a number that the line itself gave can be settled: a guess might be the next line's.
+        boolean settles = resuming && parser.sequence() > 0;
+        if (settles && sequence <= settled) {
+            session().repeated();
+            ok();
+            return;
+        }
+        settled = settles ? sequence : settled;
+        if (whole) {
+            session().reject(reason, input);
+        } else {
+            session().rejectFragment(reason, input);
+        }
+        if (!quiet) {
+            replies.error(sequence, reason);
+        }
+    }
+
+    private void obey(Map<String, @Nullable Object> fields) throws LineException {
+        number();
+        char type = parser.type();
+        if (login == null && type != 'L' && type != 'H' && type != 'X') {
+            throw new LineException("log in first, with an L line that gives the application id I");
+        }
+        switch (type) {
+            case 'L' -> logIn(fields);
+            case 'H' -> ok(HELP, "");
+            case 'P' -> pauseFor(fields.get("D"));
+            case 'X' -> {
+                ok();
+                uncommitted = true;
+                end();
+            }
+            case 'C', 'R', 'V' -> throw new LineException("this relay does not support " + type + " lines");
+            default -> throw new LineException("column 1: unknown line type " + type + "; send H for help");
+        }
+    }
+
+    private void logIn(Map<String, @Nullable Object> fields) throws LineException {
+        if (login != null) {
+            if (!fields.equals(loginFields)) {
+                throw new LineException("this connection is already logged in, as " + login.id());
+            }
+            welcome();
+            return;
+        }
+        Login asked = Login.of(fields);
+        commit();
+        loginFields = fields;
+        if (asked.stream() == null) {
+            loggedIn(asked, bench.in.open(asked.id(), remote));
+            return;
+        }
+        CompletableFuture<Session> resumed =
+                bench.in.resume(asked.id(), remote, asked.source(), bench.settings.streamExpiry());
+        pause();
+        resumed.whenCompleteAsync((opened, failure) -> streamOpened(asked, opened, failure), wire::execute);
+    }
+
+    private void streamOpened(Login asked, @Nullable Session opened, @Nullable Throwable failure) {
+        if (opened == null) {
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+            replies.error(sequence, "the stream cannot be opened: " + (cause == null ? "" : cause.getMessage()));
+        } else if (ended) {
+            opened.close();
+        } else {
+            byte[] position = opened.position();
+            resuming = true;
+            settled = position == null ? 0 : ByteBuffer.wrap(position).getLong();
+            storedSettled = settled;
+            loggedIn(asked, opened);
+        }
+        uncommitted = true;
+        commit();
+        wire.resume();
+    }
+
+    private void loggedIn(Login as, Session opened) {
+        if (session != null) {
+            session.close();
+        }
+        session = opened;
+        login = as;
+        quiet = as.quiet();
+        opened.revoked().thenRunAsync(this::abort, wire::execute);
+        welcome();
+    }
+
+    private void welcome() {
+        ok(WELCOME, resuming ? "|resumeAfter=" + settled + "L" : "");
+    }
+
+    private void pauseFor(@Nullable Object duration) throws LineException {
+        long millis = duration instanceof Integer || duration instanceof Long ? ((Number) duration).longValue() : -1;
+        if (millis < 0 || millis > MAX_PAUSE_MS) {
+            throw new LineException("a pause needs D, from 0 to " + MAX_PAUSE_MS + " milliseconds");
+        }
+        ok();
+        pause();
+        wire.resumeAfter(millis);
+    }
+
+    private void pause() {
+        paused = true;
+        wire.pause();
+    }
+
+    /** Gives the line that was just parsed its number. */
+    private void number() {
+        numbered |= parser.sequence() > 0 || (parser.sequence() == 0 && parser.isEvent());
+        sequence = parser.sequence() == LineParser.NO_SEQUENCE ? sequence + 1 : parser.sequence();
+    }
+
+    private void ok() {
+        if (!quiet) {
+            replies.ok(sequence, resuming);
+        }
+    }
+
+    private void ok(String text, String moreFields) {
+        if (!quiet) {
+            replies.ok(sequence, text, moreFields);
+        }
+    }
+
+    /** Parses the head of a fragment, and returns false if it is blank or a comment. */
+    private boolean startsLikeALine(byte[] start) {
+        try {
+            return parser.start(start, 0, start.length);
+        } catch (LineException e) {
+            return true;
+        }
+    }
+
+    private Session session() {
+        if (session == null) {
+            session = bench.in.open("", remote);
+        }
+        return session;
+    }
+}

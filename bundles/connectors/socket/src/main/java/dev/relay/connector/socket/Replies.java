@@ -1,0 +1,95 @@
+package dev.relay.connector.socket;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.relay.protocol.text.TextBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The replies to the lines of one commit, kept as runs until that commit is safe. */
+final class Replies {
+    private static final int MAX_TEXT_CHARS = 500;
+    private static final byte[] OK = tail(0, "OK", "");
+
+    /** Lines that are numbered one after another and get the same reply. */
+    private static final class Run {
+        long first;
+        int count = 1;
+        final byte[] tail;
+
+        Run(long first, byte[] tail) {
+            this.first = first;
+            this.tail = tail;
+        }
+    }
+
+    private final List<Run> runs = new ArrayList<>();
+    private @Nullable Run openSuccess;
+
+    /**
+     * Adds a plain success.
+     *
+     * @param cumulative whether it confirms the lines before it, whose own successes are then left out
+     */
+    void ok(long sequence, boolean cumulative) {
+        Run run = openSuccess;
+        if (run != null && cumulative) {
+            run.first = Math.max(run.first, sequence);
+        } else if (run != null && run.first + run.count == sequence) {
+            run.count++;
+        } else {
+            openSuccess = new Run(sequence, OK);
+            runs.add(openSuccess);
+        }
+    }
+
+    /** Adds a success with a text, and fields to follow it. */
+    void ok(long sequence, String text, String moreFields) {
+        add(new Run(sequence, tail(0, text, moreFields)));
+    }
+
+    void error(long sequence, String cause) {
+        add(new Run(sequence, tail(1, cause, "")));
+    }
+
+    boolean isEmpty() {
+        return runs.isEmpty();
+    }
+
+    /** Appends the lines, and returns how many they are. */
+    int write(TextBuffer out, long nowMillis, boolean windows) {
+        byte[] head = ("M@" + nowMillis + "|Q=").getBytes(US_ASCII);
+        int lines = 0;
+        for (Run run : runs) {
+            for (int i = 0; i < run.count; i++) {
+                out.put(head).putNumber(run.first + i).put(run.tail);
+                if (windows) {
+                    out.put('\r');
+                }
+            }
+            lines += run.count;
+        }
+        return lines;
+    }
+
+    private void add(Run run) {
+        runs.add(run);
+        openSuccess = null;
+    }
+
+    /** Some clients split a reply on its punctuation, so the text holds none of that, whoever wrote it. */
+    private static byte[] tail(int status, String text, String moreFields) {
+        StringBuilder tail = new StringBuilder("|S=" + status + "|M=\"");
+        text.codePoints()
+                .limit(MAX_TEXT_CHARS)
+                .forEach(c -> tail.appendCodePoint(
+                        switch (c) {
+                            case '"' -> '\'';
+                            case '|', '=', '\\' -> '?';
+                            default -> Character.isISOControl(c) ? ' ' : c;
+                        }));
+        return tail.append('"').append(moreFields).append('\n').toString().getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.relay.core;
+
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.journal.Damage;
+import dev.relay.host.journal.JournalState;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Says what, in the state of the journal, the feeds and the Centers, an operator should know. */
+final class Health {
+    private Health() {}
+
+    static List<Problem> of(JournalState journal) {
+        List<Problem> problems = new ArrayList<>();
+        for (Damage damage : journal.damage()) {
+            if (!damage.skipped()) {
+                problems.add(Problem.error(
+                        "journal: " + damage + "; Centers stop there until relay:journal --skip-damaged"));
+            }
+        }
+        return problems;
+    }
+
+    static List<Problem> of(FeedStatus feed, boolean guaranteed) {
+        String subject = "feed " + feed.id();
+        return switch (feed.state()) {
+            case FAILED -> List.of(Problem.error(subject + " has failed: " + feed.reason()));
+            case WAITING -> List.of(Problem.warning(subject + " waits: " + feed.reason()));
+            case STARTING, RUNNING ->
+                guaranteed
+                        ? List.of()
+                        : List.of(
+                                Problem.warning(
+                                        subject
+                                                + " acknowledges rows that are only in memory; ami.relay.guaranteed.messaging.enabled=true makes them survive a crash"));
+        };
+    }
+
+    static List<Problem> of(CenterStatus center) {
+        String subject = "Center " + center.name();
+        if (center.failures() >= CenterStatus.ALERT_AFTER_FAILURES) {
+            return List.of(Problem.error(subject + " has failed " + center.failures() + " attempts in a row"
+                    + (center.reason().isEmpty() ? "" : ": " + center.reason())));
+        }
+        return switch (center.state()) {
+            case CONNECTED, CONNECTING -> List.of();
+            case DISCONNECTED -> List.of(Problem.warning(subject + " is disconnected: " + center.reason()));
+            case WAITING, BLOCKED -> List.of(Problem.error(subject + " waits: " + center.reason()));
+            case REMOVED -> List.of(Problem.warning(subject + " is no longer configured, and " + center.reason()));
+        };
+    }
+}

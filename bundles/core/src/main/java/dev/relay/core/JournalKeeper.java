@@ -1,0 +1,138 @@
+package dev.relay.core;
+
+import dev.relay.core.config.CenterConfig;
+import dev.relay.core.config.RelayConfig;
+import dev.relay.core.pipeline.Pipeline;
+import dev.relay.core.support.Threads;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.config.Causes;
+import dev.relay.host.journal.Cursor;
+import dev.relay.host.journal.Journal;
+import dev.relay.host.journal.JournalClosedException;
+import dev.relay.host.journal.JournalFactory;
+import dev.relay.host.journal.JournalSettings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a pipeline supplied with an open journal, as the journal's bundle comes and goes and its settings change. The
+ * methods that change it are for one thread at a time.
+ */
+final class JournalKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(JournalKeeper.class);
+
+    private final Pipeline pipeline;
+    private final List<JournalFactory> factories = new ArrayList<>();
+    private @Nullable JournalFactory openedBy;
+    private volatile @Nullable JournalSettings settings;
+    private volatile String absence = "the journal bundle has not started";
+    private volatile @Nullable String upkeepFailure;
+
+    JournalKeeper(Pipeline pipeline) {
+        this.pipeline = pipeline;
+    }
+
+    /** Returns the settings of the journal that is open or was last; null if none has been. */
+    @Nullable
+    JournalSettings settings() {
+        return settings;
+    }
+
+    void add(JournalFactory factory) {
+        factories.add(0, factory);
+    }
+
+    void remove(JournalFactory factory) {
+        factories.remove(factory);
+        if (factory.equals(openedBy)) {
+            close();
+            absence = "the journal bundle is stopped";
+        }
+    }
+
+    /** Opens the journal, or reopens it if its settings or its bundle have changed, and returns whether it did. */
+    boolean reconcile(RelayConfig config) {
+        JournalSettings wanted =
+                settings == null ? config.journal() : config.journal().in(settings.folder());
+        if (factories.isEmpty() || (factories.get(0).equals(openedBy) && wanted.equals(settings))) {
+            return false;
+        }
+        close();
+        try {
+            Set<String> centers =
+                    config.centers().stream().map(CenterConfig::name).collect(Collectors.toSet());
+            Journal journal = factories.get(0).open(wanted, centers);
+            boolean first = settings == null;
+            openedBy = factories.get(0);
+            settings = wanted;
+            pipeline.attach(journal);
+            LOG.info("Journal {} is open in {}, at sequence number {}", journal.id(), wanted.folder(), journal.last());
+            if (first) {
+                Threads.start("journal-check", () -> checkBacklog(journal));
+            }
+            return true;
+        } catch (IOException | RuntimeException e) {
+            String cause = Causes.describe(e);
+            if (!cause.equals(absence)) {
+                LOG.error("Cannot open the journal: {}", cause);
+            }
+            absence = cause;
+            return false;
+        }
+    }
+
+    /** Stores cursors and applies retention. Unlike the other changes, this may run at any time. */
+    void maintain() {
+        Journal journal = pipeline.journal();
+        try {
+            if (journal != null) {
+                journal.maintain();
+            }
+            upkeepFailure = null;
+        } catch (JournalClosedException e) {
+            upkeepFailure = null;
+        } catch (IOException e) {
+            upkeepFailure = Causes.describe(e);
+        }
+    }
+
+    void close() {
+        Journal journal = pipeline.detach();
+        openedBy = null;
+        if (journal != null) {
+            absence = "it is being reopened";
+            try {
+                journal.close();
+            } catch (IOException | RuntimeException e) {
+                LOG.error("The journal could not be closed in order", e);
+            }
+        }
+    }
+
+    List<Problem> problems() {
+        if (pipeline.journal() == null) {
+            return List.of(Problem.error("the journal is not open, so feeds wait: " + absence));
+        }
+        String failure = upkeepFailure;
+        return failure == null ? List.of() : List.of(Problem.error("the cursors cannot be stored: " + failure));
+    }
+
+    /** Damage in a backlog should show now, and not on the day that its Center comes back. */
+    private static void checkBacklog(Journal journal) {
+        try {
+            journal.verify(journal.cursors().values().stream()
+                            .mapToLong(Cursor::passed)
+                            .min()
+                            .orElse(journal.last())
+                    + 1);
+        } catch (IOException e) {
+            LOG.warn("The check of the journal's backlog ended early: {}", Causes.describe(e));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package dev.relay.core;
+
+import dev.relay.api.feed.Session;
+import dev.relay.core.config.RelayConfig;
+import dev.relay.core.feed.Feeds;
+import dev.relay.core.pipeline.Pipeline;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.admin.RelayStatus;
+import dev.relay.host.admin.SessionStatus;
+import dev.relay.host.config.Causes;
+import dev.relay.host.journal.Damage;
+import dev.relay.host.journal.DeadLetters;
+import dev.relay.host.journal.Journal;
+import dev.relay.host.journal.JournalReader;
+import dev.relay.host.journal.JournalState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The operator's view of a relay. */
+final class RelayAdministration implements Administration {
+    private static final Logger LOG = LoggerFactory.getLogger(RelayAdministration.class);
+
+    private interface JournalCall<T> {
+        T on(Journal journal) throws IOException;
+    }
+
+    private final Relay relay;
+    private final Pipeline pipeline;
+    private final Feeds feeds;
+    private final long startNs = System.nanoTime();
+    private final Set<String> dismissedLosses = ConcurrentHashMap.newKeySet();
+
+    RelayAdministration(Relay relay, Pipeline pipeline, Feeds feeds) {
+        this.relay = relay;
+        this.pipeline = pipeline;
+        this.feeds = feeds;
+    }
+
+    @Override
+    public RelayStatus status() {
+        RelayConfig config = relay.config();
+        Journal journal = pipeline.journal();
+        JournalState state = journal == null ? null : journal.state();
+        List<FeedStatus> feedStates = feeds.status();
+        List<CenterStatus> centers = centers();
+        List<Problem> problems = new ArrayList<>(relay.setupProblems());
+        if (state != null) {
+            Optional.ofNullable(pipeline.sequencer().obstacle()).ifPresent(problems::add);
+            problems.addAll(Health.of(state));
+            feedStates.forEach(
+                    feed -> problems.addAll(Health.of(feed, state.settings().guaranteed())));
+            centers.forEach(center -> problems.addAll(Health.of(center)));
+        }
+        problems.addAll(incidents());
+        if (centers.isEmpty() && !feedStates.isEmpty()) {
+            problems.add(Problem.warning("ami.centers is empty, so events go nowhere"));
+        }
+        problems.sort(Comparator.comparing(Problem::severity));
+        return new RelayStatus(
+                config == null ? "" : config.relayId(),
+                Duration.ofNanos(System.nanoTime() - startNs),
+                problems,
+                state,
+                journal == null ? 0 : journal.deadLetters().last(),
+                feedStates,
+                centers);
+    }
+
+    @Override
+    public List<CenterStatus> centers() {
+        return pipeline.centers();
+    }
+
+    @Override
+    public List<SessionStatus> sessions() {
+        return feeds.sessions();
+    }
+
+    @Override
+    public long forgetCenter(String name) {
+        long backlog;
+        synchronized (relay) { // so that the Center is not configured again meanwhile
+            backlog = pipeline.forget(name);
+        }
+        LOG.warn("Center {} is forgotten, with its backlog of {}", name, backlog);
+        return backlog;
+    }
+
+    @Override
+    public List<Problem> dismissProblems() {
+        List<Problem> dismissed = new ArrayList<>(incidents());
+        pipeline.dismissIncidents();
+        dismissedLosses.addAll(losses());
+        dismissed.removeAll(incidents());
+        return dismissed;
+    }
+
+    @Override
+    public Session openSession(String login) {
+        return feeds.openShellSession(login);
+    }
+
+    @Override
+    public JournalState journal() {
+        return withJournal(Journal::state);
+    }
+
+    @Override
+    public List<Damage> verifyJournal() {
+        return withJournal(journal -> journal.verify(0));
+    }
+
+    @Override
+    public List<Damage> skipJournalDamage() {
+        List<Damage> skipped = withJournal(Journal::skipDamage);
+        skipped.forEach(damage -> LOG.warn("Skipped at an admin's command: {}", damage));
+        pipeline.wakeReaders();
+        return skipped;
+    }
+
+    @Override
+    public void readJournal(long from, Predicate<JournalReader.Item> visitor) {
+        withJournal(journal -> {
+            try (JournalReader reader = journal.reader(from)) {
+                for (JournalReader.Item item; (item = reader.next()) != null && visitor.test(item); ) {
+                    if (item instanceof JournalReader.Damaged damaged) {
+                        reader.advanceTo(damaged.damage().last() + 1);
+                    }
+                }
+            }
+            return journal;
+        });
+    }
+
+    @Override
+    public void readDeadLetters(long from, Predicate<DeadLetters.Numbered> visitor) {
+        withJournal(journal -> {
+            journal.deadLetters().read(from, visitor);
+            return journal;
+        });
+    }
+
+    private List<Problem> incidents() {
+        List<Problem> incidents = new ArrayList<>(pipeline.incidents());
+        losses().stream()
+                .filter(loss -> !dismissedLosses.contains(loss))
+                .forEach(loss -> incidents.add(Problem.error("journal: " + loss + " (relay:dismiss clears this)")));
+        return incidents;
+    }
+
+    private List<String> losses() {
+        Journal journal = pipeline.journal();
+        return journal == null ? List.of() : journal.state().losses();
+    }
+
+    private <T> T withJournal(JournalCall<T> call) {
+        Journal journal = pipeline.journal();
+        if (journal == null) {
+            throw new AdminException("the journal is not open; relay:status says why");
+        }
+        try {
+            return call.on(journal);
+        } catch (IOException e) {
+            throw new AdminException("cannot use the journal: " + Causes.describe(e), e);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.relay.core.config;
+
+import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.plugin.Options;
+import dev.relay.core.support.PluginCalls;
+import dev.relay.core.support.Plugins;
+import dev.relay.host.config.Causes;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * One Center.
+ *
+ * @param plugin the type of its link
+ * @param addresses those to fail over between, in order
+ */
+public record CenterConfig(
+        String name, String relayId, String plugin, List<String> addresses, Duration timeout, Section options) {
+
+    private static final Pattern SECRETS =
+            Pattern.compile("(?<=://)[^/\\s]*(?=@)|(?i)(?<=(?:password|pwd|secret|token)=)[^&;\\s]*");
+
+    /** Returns an address without any credentials that are written into it. */
+    public static String masked(String address) {
+        return SECRETS.matcher(address).replaceAll("***");
+    }
+
+    /** Returns the options as the plugin declares and accepts them, or throws {@link ConfigException}. */
+    public Options resolve(Plugins.Installed<CenterLinkFactory> installed) {
+        for (String address : addresses) {
+            try {
+                PluginCalls.call("the " + plugin + " link", () -> {
+                    installed.factory().validateAddress(address);
+                    return address;
+                });
+            } catch (IllegalArgumentException | IllegalStateException e) {
+                throw options.error("addresses", "cannot use \"" + masked(address) + "\": " + Causes.describe(e));
+            }
+        }
+        return options.resolve(installed);
+    }
+}

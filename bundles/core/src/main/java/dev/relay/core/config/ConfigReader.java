@@ -1,0 +1,112 @@
+package dev.relay.core.config;
+
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionException;
+import dev.relay.api.plugin.OptionType;
+import dev.relay.api.plugin.Options;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.journal.JournalSettings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Turns the properties of {@code relay.cfg} into a configuration, or into an error that names the line. */
+public final class ConfigReader {
+    private static final String PORT = "ami.port";
+    private static final String FULL = "ami.relay.journal.full";
+    private static final String SEGMENT = "ami.relay.journal.segment.size";
+    private static final String RELAY_ID = "ami.relay.id";
+    /** The reference Center reads these from the same file. */
+    private static final String CENTER_PREFIX = "center.";
+
+    private static final List<Option> OPTIONS = List.of(
+            Option.of(RELAY_ID, OptionType.TEXT, "relay_0", "The name that Centers know this relay by"),
+            Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
+            Option.of(CenterList.KEY, OptionType.TEXT, null, "A comma list of [name=]address"),
+            Option.of("ami.center.host", OptionType.TEXT, "127.0.0.1", "The Center's host, if ami.centers is unset"),
+            Option.of("ami.center.port", OptionType.NUMBER, "3270", "The Center's port, if ami.centers is unset"),
+            Option.of("ami.relay.guaranteed.messaging.enabled", OptionType.BOOLEAN, "false", "Sync before each ack"),
+            Option.of("ami.relay.persist.dir", OptionType.PATH, "persist", "The journal's folder"),
+            Option.of("ami.relay.journal.max.size", OptionType.SIZE, "10GiB", "The journal's cap"),
+            Option.of(FULL, OptionType.TEXT, null, "At the cap: block or drop-oldest"),
+            Option.of(SEGMENT, OptionType.SIZE, null, "The size of one journal file"),
+            Option.of("ami.relay.journal.retention", OptionType.DURATION, "1h", "How long delivered batches stay"),
+            Option.of("ami.relay.deadletters.max.size", OptionType.SIZE, "64MiB", "The cap on dead letters"));
+
+    private static final List<Option> PORT_OPTIONS = List.of(
+            Option.of("wait.for.center", OptionType.BOOLEAN, "false", "Listen only once a Center is connected"));
+
+    private ConfigReader() {}
+
+    public static RelayConfig read(PropertyFile file) {
+        try {
+            Options options = Options.of(OPTIONS, file.under(""), file.root());
+            String relayId = options.text(RELAY_ID);
+            if (relayId.length() > 200) {
+                throw new OptionException(RELAY_ID, "it may have 200 characters at most");
+            }
+            List<CenterConfig> centers = CenterList.read(file, relayId, options);
+            return new RelayConfig(relayId, journal(options), centers, feeds(file, options), warnings(file, centers));
+        } catch (OptionException e) {
+            throw file.error(e.option(), Causes.describe(e));
+        }
+    }
+
+    private static JournalSettings journal(Options options) {
+        boolean guaranteed = options.flag("ami.relay.guaranteed.messaging.enabled");
+        long maxBytes = options.number("ami.relay.journal.max.size", 64 << 10, Long.MAX_VALUE);
+        String policy = options.isSet(FULL) ? options.text(FULL) : guaranteed ? "block" : "drop-oldest";
+        JournalSettings.WhenFull whenFull = Arrays.stream(JournalSettings.WhenFull.values())
+                .filter(known -> known.toString().equalsIgnoreCase(policy))
+                .findFirst()
+                .orElseThrow(() -> new OptionException(FULL, "\"" + policy + "\" is neither block nor drop-oldest"));
+        return new JournalSettings(
+                options.path("ami.relay.persist.dir").normalize(),
+                guaranteed,
+                maxBytes,
+                whenFull,
+                options.isSet(SEGMENT) ? options.number(SEGMENT, 4096, maxBytes / 4) : Math.min(64 << 20, maxBytes / 4),
+                options.duration("ami.relay.journal.retention"),
+                options.number("ami.relay.deadletters.max.size", 64 << 10, Long.MAX_VALUE));
+    }
+
+    private static List<FeedConfig> feeds(PropertyFile file, Options options) {
+        long port = options.number(PORT, -1, 65_535);
+        if (port == -1) {
+            return List.of();
+        }
+        Map<String, String> values = file.under(PORT + ".");
+        values.put("port", Long.toString(port));
+        Section section =
+                new Section(file, values, PORT_OPTIONS, option -> option.equals("port") ? PORT : PORT + "." + option);
+        return List.of(new FeedConfig("socket", "socket", section.hostOptions().flag("wait.for.center"), section));
+    }
+
+    private static List<String> warnings(PropertyFile file, List<CenterConfig> centers) {
+        List<String> known = OPTIONS.stream().map(Option::name).toList();
+        List<String> names = centers.stream().map(CenterConfig::name).toList();
+        List<String> warnings = new ArrayList<>();
+        for (String key : file.keys()) {
+            if (known.contains(key)
+                    || key.startsWith(PORT + ".")
+                    || key.startsWith(CENTER_PREFIX)
+                    || names.stream().anyMatch(name -> key.startsWith(CenterList.PREFIX + name + "."))) {
+                continue;
+            }
+            if (key.startsWith(CenterList.PREFIX) && key.indexOf('.', CenterList.PREFIX.length()) > 0) {
+                String name = key.substring(CenterList.PREFIX.length()).split("\\.", 2)[0];
+                warnings.add(file.at(
+                        key, "no Center in ami.centers is named \"" + name + "\"" + Suggestions.ifClose(name, names)));
+            } else {
+                String hint = key.startsWith("ami.relay.")
+                        ? Suggestions.nearest(key, known)
+                        : Suggestions.ifClose(key, known);
+                warnings.add(file.at(key, "unknown key" + hint));
+            }
+        }
+        return warnings;
+    }
+}

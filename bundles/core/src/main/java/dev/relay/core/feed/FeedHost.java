@@ -1,0 +1,21 @@
+package dev.relay.core.feed;
+
+import dev.relay.core.pipeline.Pipeline;
+import dev.relay.host.journal.JournalSettings;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all feeds share.
+ *
+ * @param settings gives the journal's settings, which limit events and batches; null until a journal has been open
+ * @param centerSeen tells whether any Center has connected yet
+ * @param deadline how long a call into a handler may take
+ */
+public record FeedHost(
+        Pipeline pipeline,
+        Supplier<@Nullable JournalSettings> settings,
+        BooleanSupplier centerSeen,
+        Duration deadline) {}

@@ -1,0 +1,197 @@
+package dev.relay.core.feed;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.feed.Commit;
+import dev.relay.api.feed.Session;
+import dev.relay.api.feed.SessionClosedException;
+import dev.relay.host.admin.SessionStatus;
+import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.journal.SourcePosition;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one sender's events and rejections, and hands them to the sequencer as commits. */
+final class FeedSession implements Session {
+    private static final AtomicLong IDS = new AtomicLong();
+    private static final int MAX_POSITION_BYTES = 64 << 10;
+    private static final int MAX_LETTER_BYTES = 2 << 20;
+    private static final int FULL_OF_LETTERS_BYTES = 256 << 10;
+    private static final int MAX_COUNTERS = 16;
+
+    /** What a position belongs to: its name for the handler, and its key in the journal. */
+    record Source(String name, String key, @Nullable Duration keep) {}
+
+    private final long id = IDS.incrementAndGet();
+    private final Instant opened = Instant.now();
+    private final FeedInput input;
+    private final String login;
+    private final String remote;
+    private final @Nullable Source source;
+    private final Tally tally;
+    private final Map<String, Long> counters = new ConcurrentHashMap<>();
+    private final CompletableFuture<String> revoked = new CompletableFuture<>();
+    private final Runnable guard = this::checkOpen;
+    private volatile byte @Nullable [] position;
+    private volatile @Nullable String closedReason;
+
+    private WriterPool.@Nullable Lent lent;
+    private final List<DeadLetter> rejected = new ArrayList<>();
+    private long rejectedBytes;
+    private long repeats;
+
+    FeedSession(FeedInput input, String login, String remote, @Nullable Source source) {
+        this.input = input;
+        this.login = login;
+        this.remote = remote;
+        this.source = source;
+        this.tally = new Tally(input.tally());
+    }
+
+    @Override
+    public byte @Nullable [] position() {
+        byte[] stored = position;
+        return stored == null ? null : stored.clone();
+    }
+
+    @Override
+    public BatchWriter writer() {
+        if (lent == null) {
+            lent = input.writers().borrow();
+            lent.writer().login(login);
+        }
+        return lent.writer();
+    }
+
+    @Override
+    public void reject(String reason, byte[] content) {
+        addLetter(reason, content, content.length <= MAX_LETTER_BYTES);
+    }
+
+    @Override
+    public void rejectFragment(String reason, byte[] start) {
+        addLetter(reason, start, false);
+    }
+
+    @Override
+    public void repeated() {
+        repeats++;
+    }
+
+    @Override
+    public void count(String counter, long amount) {
+        if (counters.size() >= MAX_COUNTERS && !counters.containsKey(counter)) {
+            throw new IllegalStateException("a session may have " + MAX_COUNTERS + " counters at most");
+        }
+        counters.merge(counter, amount, Long::sum);
+    }
+
+    @Override
+    public boolean isFull() {
+        return rejectedBytes >= FULL_OF_LETTERS_BYTES
+                || (lent != null && lent.writer().length() >= lent.fullBytes());
+    }
+
+    @Override
+    public Commit commit() {
+        return submit(null);
+    }
+
+    @Override
+    public Commit commit(byte[] reached) {
+        if (source == null) {
+            throw new IllegalStateException("only a resumed session stores a position");
+        }
+        if (reached.length > MAX_POSITION_BYTES) {
+            throw new IllegalArgumentException("a position may have " + MAX_POSITION_BYTES + " bytes at most");
+        }
+        Duration keep = source.keep();
+        long expiresMillis = keep == null ? Long.MAX_VALUE : System.currentTimeMillis() + keep.toMillis();
+        return submit(new SourcePosition(source.key(), reached.clone(), expiresMillis));
+    }
+
+    @Override
+    public CompletableFuture<Void> room() {
+        CompletableFuture<Void> room = new CompletableFuture<>();
+        if (input.sequencer().hasRoom()) {
+            room.complete(null);
+        } else {
+            input.sequencer().whenRoom(() -> input.notifier().execute(() -> room.complete(null)));
+        }
+        return room;
+    }
+
+    @Override
+    public CompletableFuture<String> revoked() {
+        return revoked;
+    }
+
+    @Override
+    public void close() {
+        if (closedReason == null) {
+            closedReason = "the session is closed";
+        }
+        input.remove(this, source);
+    }
+
+    void resumeFrom(byte @Nullable [] stored) {
+        position = stored;
+    }
+
+    void revoke(String reason) {
+        closedReason = reason;
+        close();
+        input.notifier().execute(() -> revoked.complete(reason));
+    }
+
+    SessionStatus status() {
+        String name = source == null ? "" : source.name();
+        return new SessionStatus(
+                id, input.feed(), login, remote, name, opened, tally.counts(), new TreeMap<>(counters));
+    }
+
+    private void addLetter(String reason, byte[] content, boolean whole) {
+        byte[] kept = Arrays.copyOf(content, Math.min(content.length, MAX_LETTER_BYTES));
+        rejected.add(new DeadLetter(
+                System.currentTimeMillis(), DeadLetter.Kind.INPUT, input.feed(), login, reason, kept, whole));
+        rejectedBytes += kept.length + reason.length();
+    }
+
+    private Commit submit(@Nullable SourcePosition reached) {
+        WriterPool.Lent used = lent;
+        Batch batch = used == null ? Batch.EMPTY : used.writer().batch();
+        try {
+            Commit commit = input.sequencer().submit(batch, reached, rejected, guard, input.notifier());
+            tally.add(batch.size(), rejected.size(), repeats);
+            return commit;
+        } catch (SessionClosedException e) {
+            // A later commit must not store a position that covers what this one dropped.
+            close();
+            throw e;
+        } finally {
+            lent = null;
+            rejected.clear();
+            rejectedBytes = 0;
+            repeats = 0;
+            if (used != null) {
+                input.writers().giveBack(used);
+            }
+        }
+    }
+
+    private void checkOpen() {
+        String reason = closedReason;
+        if (reason != null) {
+            throw new SessionClosedException(reason);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.relay.core.feed;
+
+import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.feed.Session;
+import dev.relay.core.config.FeedConfig;
+import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Threads;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.SessionStatus;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The configured feeds. The methods that change them are for one thread at a time; the others are thread-safe. */
+public final class Feeds implements AutoCloseable {
+    private static final String SHELL = "shell";
+
+    private final FeedHost host;
+    private final Plugins<FeedHandlerFactory> plugins;
+
+    private final FeedInput shell;
+    private volatile List<Feed> feeds = List.of();
+
+    public Feeds(FeedHost host, Plugins<FeedHandlerFactory> plugins) {
+        this.host = host;
+        this.plugins = plugins;
+        this.shell = new FeedInput(SHELL, host, new Tally(null), failure -> {});
+    }
+
+    /** Adds, restarts and removes feeds. One that is unchanged is not touched. */
+    public void configure(List<FeedConfig> configs) {
+        List<Feed> leaving = new ArrayList<>(feeds);
+        List<Feed> staying = new ArrayList<>();
+        for (FeedConfig config : configs) {
+            Feed feed = leaving.stream()
+                    .filter(known -> known.id().equals(config.id()))
+                    .findFirst()
+                    .orElseGet(() -> Feed.start(config, host, plugins));
+            feed.configure(config);
+            leaving.remove(feed);
+            staying.add(feed);
+        }
+        feeds = List.copyOf(staying);
+        leaving.forEach(Feed::requestStop);
+        leaving.forEach(Feed::awaitStop);
+    }
+
+    /** Has each waiting feed look at whether it can start. */
+    public void wake() {
+        feeds.forEach(Feed::wake);
+    }
+
+    /** Has each feed use the plugin that is now installed, and waits for it to let go of any other. */
+    public void pluginsChanged() {
+        wake();
+        Threads.await(() -> feeds.stream().noneMatch(Feed::usesOldPlugin), Duration.ofSeconds(10));
+    }
+
+    public Session openShellSession(String login) {
+        return shell.open(login, SHELL);
+    }
+
+    public List<FeedStatus> status() {
+        return feeds.stream().map(Feed::status).toList();
+    }
+
+    public List<SessionStatus> sessions() {
+        return Stream.concat(feeds.stream().flatMap(feed -> feed.sessions().stream()), shell.sessions().stream())
+                .sorted(Comparator.comparingLong(SessionStatus::id))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        configure(List.of());
+        shell.close("the relay has stopped");
+    }
+}

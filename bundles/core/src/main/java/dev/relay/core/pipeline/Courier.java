@@ -1,0 +1,318 @@
+package dev.relay.core.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.link.Position;
+import dev.relay.core.config.CenterConfig;
+import dev.relay.core.support.Backoff;
+import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Signal;
+import dev.relay.core.support.Threads;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.journal.Cursor;
+import dev.relay.host.journal.Journal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves one configured Center for as long as it is configured: holds its cursor, and on a thread of its own makes one
+ * connection after another, failing over among addresses and backing off.
+ */
+final class Courier {
+    private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+
+    private static final int MAX_HUNG_THREADS = 4;
+
+    /** What a connection was made from. When any of it is no longer current, the connection goes. */
+    private record Basis(
+            CenterConfig config, Plugins.@Nullable Installed<CenterLinkFactory> plugin, int journalNumber) {}
+
+    private final Pipeline pipeline;
+    private final Refusals refusals;
+    private final Incidents incidents;
+    private final Signal changes = new Signal();
+    private final Thread thread;
+    private final List<Connection> hung = new ArrayList<>();
+
+    private volatile CenterConfig config;
+    private volatile Cursor cursor = new Cursor(0, 0);
+    private volatile @Nullable Journal journal;
+    /** Counts the journals that did not continue the one before. */
+    private volatile int journalNumber;
+
+    private volatile Basis basis;
+    private volatile @Nullable Connection connection;
+    private volatile int addressIndex;
+    private volatile int failures;
+    private volatile String reason = "";
+    private volatile boolean waiting = true;
+    private volatile boolean stopped;
+
+    Courier(Pipeline pipeline, CenterConfig config) {
+        this.pipeline = pipeline;
+        this.config = config;
+        this.basis = new Basis(config, null, -1);
+        this.refusals = new Refusals(config.name());
+        this.incidents = new Incidents(config.name());
+        this.thread = Threads.create("center-" + config.name(), this::run);
+    }
+
+    String name() {
+        return config.name();
+    }
+
+    Cursor cursor() {
+        return cursor;
+    }
+
+    Refusals refusals() {
+        return refusals;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    void configure(CenterConfig changed) {
+        config = changed;
+    }
+
+    /** Takes the cursor from a journal, or gives it to one that continues the last. */
+    synchronized void adopt(Journal opened, boolean continues) {
+        Cursor stored = opened.addCursor(name());
+        if (continues && journal != null) {
+            opened.moveCursor(name(), cursor);
+        } else {
+            cursor = stored;
+            journalNumber = journalNumber + 1;
+            refusals.reset();
+            // The open connection speaks of the old journal: it must neither move this cursor nor read on.
+            Connection old = connection;
+            connection = null;
+            if (old != null) {
+                old.stopSending();
+            }
+        }
+        journal = opened;
+    }
+
+    void wake() {
+        changes.raise();
+        wakeReader();
+    }
+
+    void wakeReader() {
+        Connection open = connection;
+        if (open != null) {
+            open.wake();
+        }
+    }
+
+    boolean usesOldPlugin() {
+        return connection != null
+                && !Objects.equals(basis.plugin(), currentBasis().plugin());
+    }
+
+    void requestStop() {
+        stopped = true;
+        changes.raise();
+    }
+
+    void awaitStop() {
+        Threads.join(thread, Duration.ofSeconds(10));
+    }
+
+    /** Reconciles the cursor with where a Center that has just connected says it stands. */
+    Resumption resume(Connection from, @Nullable Position position) throws IOException {
+        Journal known = requireNonNull(journal);
+        refusals.store(known);
+        Resumption resumption = Resumption.of(position, cursor, known.epochs(), known.last());
+        if (resumption.divergence() != null) {
+            incidents.diverged(resumption.divergence(), resumption.cursor().passed());
+        }
+        move(from, resumption.cursor());
+        return resumption;
+    }
+
+    void move(Connection from, Cursor moved) {
+        synchronized (this) {
+            if (!from.equals(connection) || moved.equals(cursor)) {
+                return;
+            }
+            cursor = moved;
+            requireNonNull(journal).moveCursor(name(), moved);
+        }
+        pipeline.cursorMoved();
+    }
+
+    void noteCut(long first, long last) {
+        incidents.cut(first, last);
+        pipeline.deliveries().fail(first, last, "it was cut before Center " + name() + " got it");
+    }
+
+    CenterStatus status() {
+        Connection open = connection;
+        Journal known = journal;
+        long passed = cursor.passed();
+        String blockage = open == null ? null : open.blockage();
+        CenterStatus.State state;
+        if (open != null && open.isConnected()) {
+            state = blockage == null ? CenterStatus.State.CONNECTED : CenterStatus.State.BLOCKED;
+        } else if (waiting) {
+            state = CenterStatus.State.WAITING;
+        } else {
+            state = reason.isEmpty() ? CenterStatus.State.CONNECTING : CenterStatus.State.DISCONNECTED;
+        }
+        List<String> addresses = config.addresses();
+        return new CenterStatus(
+                name(),
+                CenterConfig.masked(addresses.get(addressIndex % addresses.size())),
+                state,
+                Math.max(passed, open == null ? 0 : open.sent()),
+                passed,
+                known == null ? 0 : known.last() - passed,
+                refusals.count(),
+                incidents.cutCount() + cutAhead(),
+                failures,
+                state == CenterStatus.State.CONNECTED ? "" : requireNonNullElse(blockage, reason));
+    }
+
+    List<Problem> incidents() {
+        return incidents.problems(cutAhead());
+    }
+
+    void dismissIncidents() {
+        incidents.dismiss();
+    }
+
+    /** Returns how much is gone that the Center's reader has not come to yet. */
+    private long cutAhead() {
+        Journal known = journal;
+        Connection open = connection;
+        long gone = known == null ? 0 : known.state().first() - 1;
+        return Math.max(
+                0, gone - Math.max(Math.max(cursor.passed(), incidents.cutThrough()), open == null ? 0 : open.sent()));
+    }
+
+    private Basis currentBasis() {
+        CenterConfig now = config;
+        return new Basis(now, pipeline.links().find(now.plugin()), journalNumber);
+    }
+
+    private boolean isOutdated() {
+        return stopped || !basis.equals(currentBasis());
+    }
+
+    private void run() {
+        while (!stopped) {
+            if (isOutdated()) {
+                basis = currentBasis();
+                addressIndex = 0;
+                failures = 0;
+                hung.clear();
+            }
+            hung.removeIf(old -> !old.isRunning());
+            Plugins.Installed<CenterLinkFactory> plugin = basis.plugin();
+            Journal open = pipeline.journal();
+            if (open == null) {
+                waitFor("the journal is not open");
+            } else if (plugin == null) {
+                waitFor("no installed link serves " + config.plugin() + ": addresses"
+                        + Suggestions.ifClose(config.plugin(), pipeline.links().types()));
+            } else if (hung.size() >= MAX_HUNG_THREADS) {
+                waitFor("its link hangs; restart the link's bundle");
+            } else {
+                attempt(plugin, open);
+            }
+        }
+    }
+
+    private void waitFor(String cause) {
+        reason = cause;
+        waiting = true;
+        changes.await(Duration.ofSeconds(5));
+    }
+
+    private void attempt(Plugins.Installed<CenterLinkFactory> plugin, Journal open) {
+        if (waiting) {
+            reason = "";
+            waiting = false;
+        }
+        CenterConfig center = basis.config();
+        String address = center.addresses().get(addressIndex);
+        String cause;
+        try {
+            cause = serve(
+                    new Connection(this, pipeline, center, address, center.resolve(plugin), plugin.factory(), open));
+        } catch (ConfigException e) {
+            cause = Causes.describe(e);
+        }
+        if (!isOutdated()) {
+            noteFailure(CenterConfig.masked(address), cause);
+            int count = center.addresses().size();
+            addressIndex = (addressIndex + 1) % count;
+            if (failures % count == 0) {
+                changes.awaitUnless(this::isOutdated, Backoff.after(failures / count));
+            }
+        }
+    }
+
+    /** Runs a connection to its end, and returns the cause of that. */
+    private String serve(Connection attempt) {
+        synchronized (this) {
+            if (basis.journalNumber() != journalNumber) {
+                return "the journal was replaced";
+            }
+            connection = attempt;
+        }
+        attempt.start();
+        Duration patience = Duration.ofMillis(Math.min(1000, attempt.timeout().toMillis() / 4));
+        while (attempt.ending() == null && !isOutdated()) {
+            changes.await(patience);
+            storeRefusals();
+            attempt.advance();
+            attempt.enforceDeadline();
+            if (failures > 0 && attempt.isProven()) {
+                failures = 0;
+            }
+        }
+        attempt.close();
+        storeRefusals();
+        connection = null;
+        if (attempt.isRunning()) {
+            hung.add(attempt);
+        }
+        return String.valueOf(attempt.ending());
+    }
+
+    private void storeRefusals() {
+        try {
+            refusals.store(requireNonNull(journal));
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("The cursor of Center {} waits until its refusals can be stored", name(), e);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the courier's own thread writes it.
+    private void noteFailure(String address, String cause) {
+        reason = cause;
+        failures = failures + 1;
+        if (failures == 1) {
+            LOG.warn("Center {} at {}: {}; trying again", name(), address, cause);
+        } else if (failures == CenterStatus.ALERT_AFTER_FAILURES) {
+            LOG.error("ALERT: Center {} has failed {} attempts in a row; at {}: {}", name(), failures, address, cause);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.relay.host.admin;
+
+import dev.relay.api.feed.Session;
+import dev.relay.host.journal.Damage;
+import dev.relay.host.journal.DeadLetters;
+import dev.relay.host.journal.JournalReader;
+import dev.relay.host.journal.JournalState;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What an operator can see and do. A request that cannot be met throws {@link AdminException}. Thread-safe. */
+public interface Administration {
+    RelayStatus status();
+
+    List<CenterStatus> centers();
+
+    List<SessionStatus> sessions();
+
+    /** Frees the backlog of a Center that is no longer configured, and returns how many sequence numbers that was. */
+    long forgetCenter(String name);
+
+    /** Clears the problems that tell of something past, and returns them. */
+    List<Problem> dismissProblems();
+
+    /** Opens a session for an operator's own events. */
+    Session openSession(String login);
+
+    JournalState journal();
+
+    List<Damage> verifyJournal();
+
+    List<Damage> skipJournalDamage();
+
+    /** Gives what the journal holds from a sequence number on, until the visitor returns false. */
+    void readJournal(long from, Predicate<JournalReader.Item> visitor);
+
+    /** Gives the dead letters from a number on, oldest first, until the visitor returns false. */
+    void readDeadLetters(long from, Predicate<DeadLetters.Numbered> visitor);
+}

@@ -1,0 +1,26 @@
+package dev.relay.host.admin;
+
+import dev.relay.host.journal.JournalState;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The relay at one moment.
+ *
+ * @param journal null while none is open
+ * @param lastDeadLetter the number of the newest dead letter, which is how many there have been
+ */
+public record RelayStatus(
+        String relayId,
+        Duration uptime,
+        List<Problem> problems,
+        @Nullable JournalState journal,
+        long lastDeadLetter,
+        List<FeedStatus> feeds,
+        List<CenterStatus> centers) {
+
+    public boolean healthy() {
+        return problems.stream().noneMatch(problem -> problem.severity() == Problem.Severity.ERROR);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.relay.host.config;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Java properties file that remembers the line of each key, so that errors can name it. Values are trimmed, and may
+ * refer to {@code ${env:NAME}} and {@code ${file:path}}.
+ */
+public final class PropertyFile {
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
+
+    private final String name;
+    private final Path root;
+    private final Map<String, String> values = new LinkedHashMap<>();
+    private final Map<String, Integer> lines = new HashMap<>();
+
+    private PropertyFile(String name, Path root) {
+        this.name = name;
+        this.root = root;
+    }
+
+    /** Reads the file, or throws {@link ConfigException}. Relative paths in it start at {@code root}. */
+    public static PropertyFile read(Path file, Path root) {
+        PropertyFile properties = new PropertyFile(String.valueOf(file.getFileName()), root);
+        List<String> text = TextFile.read(file).lines().toList();
+        for (int at = 0; at < text.size(); at++) {
+            int number = at + 1;
+            StringBuilder entry = new StringBuilder(text.get(at).strip());
+            if (entry.isEmpty() || entry.charAt(0) == '#' || entry.charAt(0) == '!') {
+                continue;
+            }
+            while (continues(entry) && at + 1 < text.size()) {
+                entry.append('\n').append(text.get(++at).strip());
+            }
+            properties.add(entry.toString(), number);
+        }
+        return properties;
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public Set<String> keys() {
+        return Collections.unmodifiableSet(values.keySet());
+    }
+
+    public @Nullable String get(String key) {
+        return values.get(key);
+    }
+
+    /** Returns the entries whose keys start with the prefix, without it. */
+    public Map<String, String> under(String prefix) {
+        Map<String, String> found = new LinkedHashMap<>();
+        values.forEach((key, value) -> {
+            if (key.startsWith(prefix)) {
+                found.put(key.substring(prefix.length()), value);
+            }
+        });
+        return found;
+    }
+
+    /** Returns the text with the key and where it stands in front. */
+    public String at(String key, String text) {
+        Integer line = lines.get(key);
+        return name + (line == null ? "" : ":" + line) + ": " + key + ": " + text;
+    }
+
+    public ConfigException error(String key, String problem) {
+        return new ConfigException(at(key, problem));
+    }
+
+    private static boolean continues(CharSequence entry) {
+        int backslashes = 0;
+        while (backslashes < entry.length() && entry.charAt(entry.length() - 1 - backslashes) == '\\') {
+            backslashes++;
+        }
+        return backslashes % 2 == 1;
+    }
+
+    private void add(String entry, int line) {
+        if (entry.indexOf('\uFFFD') >= 0 || entry.indexOf(0) >= 0) {
+            throw new ConfigException(name + ":" + line + ": the line is not UTF-8 text; save the file as UTF-8");
+        }
+        Properties parsed = new Properties();
+        try {
+            // Pasted text often has no-break spaces around its separators.
+            parsed.load(new StringReader(entry.replace('\u00A0', ' ')));
+        } catch (IOException | IllegalArgumentException e) {
+            throw new ConfigException(name + ":" + line + ": a \\u escape is malformed; write a backslash as \\\\");
+        }
+        for (String key : parsed.stringPropertyNames()) {
+            lines.put(key, line);
+            values.put(
+                    key,
+                    REFERENCE
+                            .matcher(parsed.getProperty(key, "").strip())
+                            .replaceAll(
+                                    found -> Matcher.quoteReplacement(resolve(key, found.group(1), found.group(2)))));
+        }
+    }
+
+    private String resolve(String key, String kind, String argument) {
+        if (kind.equals("env")) {
+            String value = System.getenv(argument);
+            if (value == null) {
+                throw error(key, "the environment variable " + argument + " is not set");
+            }
+            return value;
+        }
+        try {
+            return TextFile.read(root.resolve(argument)).strip();
+        } catch (ConfigException | InvalidPathException e) {
+            throw error(key, Causes.describe(e));
+        }
+    }
+}

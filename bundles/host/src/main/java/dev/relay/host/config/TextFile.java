@@ -1,0 +1,31 @@
+package dev.relay.host.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads a file that a person wrote. */
+public final class TextFile {
+    public static final int MAX_BYTES = 4 << 20;
+
+    private TextFile() {}
+
+    /** Returns the text of a UTF-8 file, or of a UTF-16 one with a byte order mark, without that mark. */
+    public static String read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new ConfigException(file.getFileName() + ": the file is larger than the limit of 4 MiB");
+            }
+            boolean wide = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
+            String text = new String(bytes, wide ? UTF_16 : UTF_8);
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        } catch (IOException e) {
+            throw new ConfigException("cannot read " + file + ": " + Causes.describe(e));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package dev.relay.journal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checksummed, versioned piece of a file: a segment's head, the keys file, or one dead letter.
+ *
+ * <pre>magic:4  version:4  body length:4  body CRC:4  CRC of these 16 bytes:4  body</pre>
+ */
+enum Block {
+    SEGMENT_HEAD(0x524C594A), // RLYJ
+    KEYS(0x524C594B), // RLYK
+    DEAD_LETTER(0x524C5944); // RLYD
+
+    static final int HEADER_BYTES = 20;
+    static final String TEMPORARY = ".tmp";
+    private static final int VERSION = 1;
+
+    interface BodyWriter {
+        void write(DataOutputStream out) throws IOException;
+    }
+
+    private final int magic;
+
+    Block(int magic) {
+        this.magic = magic;
+    }
+
+    byte[] encode(BodyWriter writer) throws IOException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        writer.write(new DataOutputStream(body));
+        byte[] bytes = new byte[HEADER_BYTES + body.size()];
+        System.arraycopy(body.toByteArray(), 0, bytes, HEADER_BYTES, body.size());
+        ByteBuffer header = ByteBuffer.wrap(bytes).putInt(magic).putInt(VERSION).putInt(body.size());
+        header.putInt(checksum(bytes, HEADER_BYTES, body.size())).putInt(checksum(bytes, 0, 16));
+        return bytes;
+    }
+
+    /**
+     * Returns the length of the body of the block at an offset, or -1 if no intact header is there.
+     *
+     * @throws IOException if a later release wrote the block, which must then be left alone
+     */
+    int bodyLength(byte[] bytes, int offset, int end, String file) throws IOException {
+        ByteBuffer header = ByteBuffer.wrap(bytes);
+        if (end - offset < HEADER_BYTES
+                || header.getInt(offset) != magic
+                || header.getInt(offset + 16) != checksum(bytes, offset, 16)) {
+            return -1;
+        }
+        if (header.getInt(offset + 4) != VERSION) {
+            throw new IOException(file + " has format version " + header.getInt(offset + 4)
+                    + ", and this release reads version " + VERSION + "; use the release that wrote it");
+        }
+        return header.getInt(offset + 8);
+    }
+
+    /** Returns the body of the block at an offset, or null if it is not intact. */
+    @Nullable
+    DataInputStream body(byte[] bytes, int offset, int end, String file) throws IOException {
+        int length = bodyLength(bytes, offset, end, file);
+        int from = offset + HEADER_BYTES;
+        if (length < 0
+                || length > end - from
+                || ByteBuffer.wrap(bytes).getInt(offset + 12) != checksum(bytes, from, length)) {
+            return null;
+        }
+        return new DataInputStream(new ByteArrayInputStream(bytes, from, length));
+    }
+
+    /** Returns the length of the block that a file starts with, or 0 if its header is not intact. */
+    long length(Disk.OpenFile file, String name) throws IOException {
+        byte[] header = new byte[HEADER_BYTES];
+        int body = bodyLength(header, 0, file.read(0, header, 0, HEADER_BYTES), name);
+        return body < 0 || body > file.size() - HEADER_BYTES ? 0 : HEADER_BYTES + (long) body;
+    }
+
+    /** Returns the body of the block that a file starts with, or null if it is not intact. */
+    @Nullable
+    DataInputStream read(Disk disk, String name) throws IOException {
+        try (Disk.OpenFile file = disk.read(name)) {
+            byte[] bytes = new byte[(int) length(file, name)];
+            return body(bytes, 0, file.read(0, bytes, 0, bytes.length), name);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    /** Gives a file new content, so that a crash leaves the old or the new. */
+    static void replace(Disk disk, String name, byte[] content, boolean durable) throws IOException {
+        try (Disk.OpenFile file = disk.write(name + TEMPORARY)) {
+            file.truncate(0);
+            file.write(0, content, 0, content.length);
+            if (durable) {
+                file.sync();
+            }
+        }
+        disk.rename(name + TEMPORARY, name);
+        if (durable) {
+            disk.syncFolder();
+        }
+    }
+
+    static int checksum(byte[] bytes, int offset, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, offset, length);
+        return (int) crc.getValue();
+    }
+
+    static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
+        out.writeInt(bytes.length);
+        out.write(bytes);
+    }
+
+    static byte[] readBytes(DataInputStream in) throws IOException {
+        return in.readNBytes(in.readInt());
+    }
+
+    static void writeText(DataOutputStream out, String text) throws IOException {
+        writeBytes(out, text.getBytes(UTF_8));
+    }
+
+    static String readText(DataInputStream in) throws IOException {
+        return new String(readBytes(in), UTF_8);
+    }
+
+    static void writeId(DataOutputStream out, UUID id) throws IOException {
+        out.writeLong(id.getMostSignificantBits());
+        out.writeLong(id.getLeastSignificantBits());
+    }
+
+    static UUID readId(DataInputStream in) throws IOException {
+        return new UUID(in.readLong(), in.readLong());
+    }
+}

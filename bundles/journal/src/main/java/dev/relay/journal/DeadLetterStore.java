@@ -1,0 +1,199 @@
+package dev.relay.journal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.journal.DeadLetters;
+import dev.relay.host.journal.JournalClosedException;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Dead letters, one block each, in files that are named by their first number and dropped oldest first. */
+final class DeadLetterStore implements DeadLetters, Closeable {
+    private static final String PREFIX = "dead-letters.";
+    private static final Pattern NAME = Pattern.compile(Pattern.quote(PREFIX) + "0*(\\d{1,18})");
+    private static final int MAX_FILE_BYTES = 8 << 20;
+
+    private final Disk disk;
+    private final long maxBytes;
+    private final int fileBytes;
+    private final boolean durable;
+    /** The size of each file, by its first number. */
+    private final TreeMap<Long, Long> files = new TreeMap<>();
+    /** Open on the newest file, if this opening began it. */
+    private Disk.@Nullable OpenFile newest;
+
+    private volatile long first;
+    private volatile long last;
+    private boolean closed;
+
+    DeadLetterStore(Disk disk, long maxBytes, boolean durable) throws IOException {
+        this.disk = disk;
+        this.maxBytes = maxBytes;
+        this.fileBytes = (int) Math.min(MAX_FILE_BYTES, maxBytes / 8);
+        this.durable = durable;
+        for (String name : disk.list()) {
+            Matcher parts = NAME.matcher(name);
+            if (parts.matches() && name.equals(name(Long.parseLong(parts.group(1))))) {
+                try (Disk.OpenFile file = disk.read(name)) {
+                    files.put(Long.parseLong(parts.group(1)), file.size());
+                }
+            }
+        }
+        first = files.isEmpty() ? 1 : files.firstKey();
+        if (!files.isEmpty()) {
+            AtomicLong found = new AtomicLong(files.lastKey() - 1);
+            readFile(files.lastKey(), letter -> {
+                found.set(letter.number());
+                return true;
+            });
+            last = found.get();
+        }
+    }
+
+    @Override
+    public synchronized void add(List<DeadLetter> letters) throws IOException {
+        if (closed) {
+            throw new JournalClosedException();
+        }
+        ByteArrayOutputStream pending = new ByteArrayOutputStream();
+        long number = last;
+        for (DeadLetter letter : letters) {
+            pending.write(encode(++number, letter));
+            if (pending.size() >= fileBytes / 4) {
+                write(pending.toByteArray(), number);
+                pending.reset();
+            }
+        }
+        if (pending.size() > 0) {
+            write(pending.toByteArray(), number);
+        }
+    }
+
+    @Override
+    public void read(long from, Predicate<Numbered> visitor) throws IOException {
+        List<Long> starts;
+        synchronized (this) {
+            starts = List.copyOf(
+                    files.tailMap(requireNonNullElse(files.floorKey(from), 0L)).keySet());
+        }
+        for (long start : starts) {
+            if (!readFile(start, letter -> letter.number() < from || visitor.test(letter))) {
+                return;
+            }
+        }
+    }
+
+    @Override
+    public long first() {
+        return first;
+    }
+
+    @Override
+    public long last() {
+        return last;
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        closed = true;
+        if (newest != null) {
+            newest.close();
+        }
+    }
+
+    private void write(byte[] blocks, long newLast) throws IOException {
+        Disk.OpenFile file = newest == null || files.lastEntry().getValue() >= fileBytes ? begin() : newest;
+        long size = files.lastEntry().getValue();
+        while (files.size() > 1
+                && files.values().stream().mapToLong(Long::longValue).sum() + blocks.length > maxBytes) {
+            disk.delete(name(files.firstKey()));
+            files.pollFirstEntry();
+            first = files.firstKey();
+        }
+        file.write(size, blocks, 0, blocks.length);
+        if (durable) {
+            file.sync();
+        }
+        files.put(files.lastKey(), size + blocks.length);
+        last = newLast;
+    }
+
+    private Disk.OpenFile begin() throws IOException {
+        Disk.OpenFile full = newest;
+        newest = null;
+        if (full != null) {
+            full.close();
+        }
+        Block.replace(disk, name(last + 1), new byte[0], durable);
+        files.put(last + 1, 0L);
+        Disk.OpenFile file = disk.write(name(last + 1));
+        newest = file;
+        return file;
+    }
+
+    private byte[] encode(long number, DeadLetter letter) throws IOException {
+        byte[] content = Arrays.copyOf(letter.content(), Math.min(letter.content().length, fileBytes));
+        return Block.DEAD_LETTER.encode(out -> {
+            out.writeLong(number);
+            out.writeLong(letter.timeMillis());
+            out.writeByte(letter.kind().ordinal());
+            Block.writeText(out, letter.origin());
+            Block.writeText(out, letter.login());
+            Block.writeText(out, letter.reason());
+            Block.writeBytes(out, content);
+            out.writeBoolean(letter.whole() && content.length == letter.content().length);
+        });
+    }
+
+    /** Gives the intact letters of one file, and returns false if the visitor did. */
+    private boolean readFile(long start, Predicate<Numbered> visitor) throws IOException {
+        String name = name(start);
+        byte[] bytes;
+        int end;
+        try (Disk.OpenFile file = disk.read(name)) {
+            bytes = new byte[(int) Math.min(file.size(), 4L * MAX_FILE_BYTES)];
+            end = file.read(0, bytes, 0, bytes.length);
+        } catch (NoSuchFileException droppedMeanwhile) {
+            return true;
+        }
+        int at = 0;
+        while (at < end) {
+            DataInputStream in = Block.DEAD_LETTER.body(bytes, at, end, name);
+            at += in == null ? 1 : Block.HEADER_BYTES + in.available();
+            if (in != null && !visitor.test(decode(in))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Numbered decode(DataInputStream in) throws IOException {
+        return new Numbered(
+                in.readLong(),
+                new DeadLetter(
+                        in.readLong(),
+                        DeadLetter.Kind.values()[in.readByte()],
+                        Block.readText(in),
+                        Block.readText(in),
+                        Block.readText(in),
+                        Block.readBytes(in),
+                        in.readBoolean()));
+    }
+
+    private static String name(long first) {
+        return String.format(Locale.ROOT, "%s%020d", PREFIX, first);
+    }
+}

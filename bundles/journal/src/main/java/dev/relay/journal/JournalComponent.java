@@ -1,0 +1,18 @@
+package dev.relay.journal;
+
+import dev.relay.host.journal.Journal;
+import dev.relay.host.journal.JournalFactory;
+import dev.relay.host.journal.JournalSettings;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Set;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers journals on the real disk. */
+@Component
+public final class JournalComponent implements JournalFactory {
+    @Override
+    public Journal open(JournalSettings settings, Set<String> centers) throws IOException {
+        return SegmentedJournal.open(LocalDisk.lock(settings.folder()), settings, centers, InstantSource.system());
+    }
+}

@@ -1,0 +1,116 @@
+package dev.relay.journal;
+
+import dev.relay.host.journal.Cursor;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The keys file: the cursors, and the little else that changes in place. Thread-safe. */
+final class Keys {
+    static final String FILE = "keys.recovery";
+
+    /**
+     * The file's content.
+     *
+     * @param volatileOpen whether the journal is open without guaranteed messaging, so that finding this means a crash
+     * @param syncedThrough a sequence number up to which the segments are known to have been synced
+     * @param skipped the last sequence number of each damaged range that an admin has skipped
+     */
+    record Stored(
+            UUID journalId, boolean volatileOpen, long syncedThrough, Map<String, Cursor> cursors, Set<Long> skipped) {}
+
+    private final Disk disk;
+    private final UUID journalId;
+    private final Map<String, Cursor> cursors;
+    private final Set<Long> skipped = ConcurrentHashMap.newKeySet();
+    private final Object saving = new Object();
+    private @Nullable Stored saved;
+
+    Keys(Disk disk, UUID journalId, Map<String, Cursor> cursors, Set<Long> skipped) {
+        this.disk = disk;
+        this.journalId = journalId;
+        this.cursors = new TreeMap<>(cursors);
+        this.skipped.addAll(skipped);
+    }
+
+    /** Returns the file's content, or null if it is missing or not intact. */
+    static @Nullable Stored read(Disk disk) throws IOException {
+        DataInputStream in = Block.KEYS.read(disk, FILE);
+        if (in == null) {
+            return null;
+        }
+        Stored stored = new Stored(Block.readId(in), in.readBoolean(), in.readLong(), new TreeMap<>(), new HashSet<>());
+        for (int left = in.readInt(); left > 0; left--) {
+            stored.cursors().put(Block.readText(in), new Cursor(in.readLong(), in.readLong()));
+        }
+        for (int left = in.readInt(); left > 0; left--) {
+            stored.skipped().add(in.readLong());
+        }
+        return stored;
+    }
+
+    synchronized Map<String, Cursor> cursors() {
+        return new TreeMap<>(cursors);
+    }
+
+    synchronized Cursor add(String center, long passed) {
+        return cursors.computeIfAbsent(center, name -> new Cursor(passed, 0));
+    }
+
+    synchronized void move(String center, Cursor cursor) {
+        cursors.replace(center, cursor);
+    }
+
+    synchronized void remove(String center) {
+        cursors.remove(center);
+    }
+
+    /** Returns the sequence number up to which no Center is owed anything. */
+    synchronized long released() {
+        long released = Long.MAX_VALUE;
+        for (Cursor cursor : cursors.values()) {
+            released = Math.min(released, cursor.passed());
+        }
+        return released;
+    }
+
+    Set<Long> skipped() {
+        return skipped;
+    }
+
+    /** Writes and syncs the file, unless it is up to date. Cursors can move meanwhile. */
+    void save(boolean volatileOpen, long syncedThrough) throws IOException {
+        synchronized (saving) {
+            Stored now = new Stored(journalId, volatileOpen, syncedThrough, cursors(), Set.copyOf(skipped));
+            if (!now.equals(saved)) {
+                saved = null;
+                Block.replace(disk, FILE, encode(now), true);
+                saved = now;
+            }
+        }
+    }
+
+    private static byte[] encode(Stored stored) throws IOException {
+        return Block.KEYS.encode(out -> {
+            Block.writeId(out, stored.journalId());
+            out.writeBoolean(stored.volatileOpen());
+            out.writeLong(stored.syncedThrough());
+            out.writeInt(stored.cursors().size());
+            for (Map.Entry<String, Cursor> cursor : stored.cursors().entrySet()) {
+                Block.writeText(out, cursor.getKey());
+                out.writeLong(cursor.getValue().passed());
+                out.writeLong(cursor.getValue().taken());
+            }
+            out.writeInt(stored.skipped().size());
+            for (long last : stored.skipped()) {
+                out.writeLong(last);
+            }
+        });
+    }
+}

@@ -1,0 +1,101 @@
+package dev.relay.journal;
+
+import dev.relay.host.journal.Epoch;
+import dev.relay.host.journal.SourcePosition;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a journal remembers beyond its batches: its id, its epochs, and its sources' positions. It is repeated at the
+ * head of each segment, so that older segments can go. Thread-safe.
+ */
+final class Lineage {
+    private static final int MAX_EPOCHS = 1024;
+
+    private final Map<String, SourcePosition> positions = new ConcurrentHashMap<>();
+    private final List<Epoch> epochs = new CopyOnWriteArrayList<>();
+    private volatile UUID id = UUID.randomUUID();
+
+    /** Returns what a segment's head holds, or null if that is not intact. */
+    static @Nullable Lineage read(Disk disk, String segment) throws IOException {
+        DataInputStream in = Block.SEGMENT_HEAD.read(disk, segment);
+        if (in == null) {
+            return null;
+        }
+        Lineage lineage = new Lineage();
+        lineage.id = Block.readId(in);
+        for (int left = in.readInt(); left > 0; left--) {
+            lineage.epochs.add(new Epoch(in.readLong(), in.readLong()));
+        }
+        for (int left = in.readInt(); left > 0; left--) {
+            lineage.store(new SourcePosition(Block.readText(in), Block.readBytes(in), in.readLong()));
+        }
+        return lineage;
+    }
+
+    byte[] encode() throws IOException {
+        List<SourcePosition> stored = List.copyOf(positions.values());
+        return Block.SEGMENT_HEAD.encode(out -> {
+            Block.writeId(out, id);
+            out.writeInt(epochs.size());
+            for (Epoch epoch : epochs) {
+                out.writeLong(epoch.id());
+                out.writeLong(epoch.first());
+            }
+            out.writeInt(stored.size());
+            for (SourcePosition position : stored) {
+                Block.writeText(out, position.source());
+                Block.writeBytes(out, position.value());
+                out.writeLong(position.expiresMillis());
+            }
+        });
+    }
+
+    UUID id() {
+        return id;
+    }
+
+    void rename(UUID newId) {
+        id = newId;
+    }
+
+    List<Epoch> epochs() {
+        return List.copyOf(epochs);
+    }
+
+    /** Adds an epoch unless it is the newest already, in place of any that wrote nothing. */
+    void begin(Epoch epoch) {
+        if (epochs.isEmpty() || epochs.get(epochs.size() - 1).id() != epoch.id()) {
+            epochs.removeIf(older -> older.first() >= epoch.first());
+            if (epochs.size() == MAX_EPOCHS) {
+                epochs.remove(0);
+            }
+            epochs.add(epoch);
+        }
+    }
+
+    void store(@Nullable SourcePosition position) {
+        if (position != null) {
+            positions.put(position.source(), position);
+        }
+    }
+
+    byte @Nullable [] position(String source) {
+        SourcePosition position = positions.get(source);
+        return position == null ? null : position.value().clone();
+    }
+
+    int positionCount() {
+        return positions.size();
+    }
+
+    void expirePositions(long nowMillis) {
+        positions.values().removeIf(position -> position.expiresMillis() <= nowMillis);
+    }
+}

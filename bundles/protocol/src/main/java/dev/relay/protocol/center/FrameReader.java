@@ -1,0 +1,177 @@
+package dev.relay.protocol.center;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BinaryValue;
+import dev.relay.api.event.MalformedBatchException;
+import dev.relay.api.link.Position;
+import dev.relay.api.link.SequencedBatch;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ProtocolException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes messages from a stream. Bytes that are no frame give a {@link ProtocolException}. A read that times out
+ * loses nothing, and may be repeated. For one thread.
+ */
+@SuppressWarnings("ByteBufferBackingArray") // The buffer always wraps a whole array.
+public final class FrameReader {
+    private static final int USUAL_BYTES = 512 << 10;
+
+    private final InputStream in;
+    /** Holds the unread bytes between its position and its limit. */
+    private ByteBuffer buffer = ByteBuffer.allocate(1024).limit(0);
+
+    private int maxBytes = Frames.MAX_HANDSHAKE_BYTES;
+
+    public FrameReader(InputStream in) {
+        this.in = in;
+    }
+
+    /** Lifts the small limit on frames that holds until the peer is known. */
+    public void allowBatches() {
+        maxBytes = Frames.MAX_BYTES;
+    }
+
+    /** Tells whether the next read can do without waiting. */
+    public boolean hasFrame() {
+        return buffer.remaining() >= 4 && buffer.remaining() - 4 >= buffer.getInt(buffer.position());
+    }
+
+    /** Returns the next message, past any of a kind that this version does not know. */
+    public Message read() throws IOException {
+        while (true) {
+            Message message = readFrame();
+            if (message != null) {
+                return message;
+            }
+        }
+    }
+
+    /** Returns the next message, which must be of this kind. */
+    public <T extends Message> T expect(Class<T> kind) throws IOException {
+        Message message = read();
+        if (!kind.isInstance(message)) {
+            throw unexpected(message);
+        }
+        return kind.cast(message);
+    }
+
+    /** Returns the error for a message that is out of place, or for the peer's goodbye. */
+    public static IOException unexpected(Message message) {
+        return message instanceof Message.Bye bye
+                ? new IOException("the peer said: " + bye.reason())
+                : new ProtocolException("a " + message.getClass().getSimpleName() + " frame is out of place");
+    }
+
+    private @Nullable Message readFrame() throws IOException {
+        fill(4);
+        int length = buffer.getInt(buffer.position());
+        if (length < Frames.OVERHEAD_BYTES || length > maxBytes) {
+            throw new ProtocolException("the peer does not speak the Center protocol, or only one side uses TLS"
+                    + " (a frame of " + Integer.toUnsignedString(length) + " bytes is out of range)");
+        }
+        fill(4 + length);
+        int start = buffer.position();
+        int end = start + length;
+        if (buffer.getInt(end) != Frames.checksum(buffer.array(), start, end)) {
+            throw new ProtocolException("a frame has a wrong checksum");
+        }
+        buffer.position(end + 4);
+        try {
+            return decode(ByteBuffer.wrap(buffer.array(), start + 4, length - 4));
+        } catch (BufferUnderflowException e) {
+            throw new ProtocolException("a frame is too short for its kind");
+        } catch (MalformedBatchException e) {
+            throw new ProtocolException(e.getMessage());
+        }
+    }
+
+    private static @Nullable Message decode(ByteBuffer body) throws ProtocolException {
+        return switch (unsignedShort(body)) {
+            case Frames.DATA -> data(body);
+            case Frames.ACK -> new Message.Ack(body.getLong());
+            case Frames.REFUSE -> new Message.Refuse(body.getLong(), text(body));
+            case Frames.START -> new Message.Start(body.getLong(), (body.get() & 1) != 0);
+            case Frames.MISSING -> new Message.Missing(body.getLong(), body.getLong());
+            case Frames.PING -> new Message.Ping();
+            case Frames.PONG -> new Message.Pong();
+            case Frames.BYE -> new Message.Bye(text(body));
+            case Frames.HELLO -> hello(body);
+            case Frames.CHALLENGE -> new Message.Challenge(unsignedShort(body), new BinaryValue(sized(body)));
+            case Frames.PROOF -> new Message.Proof(new BinaryValue(sized(body)));
+            case Frames.WELCOME -> new Message.Welcome(new BinaryValue(sized(body)), position(body), body.getInt());
+            default -> null;
+        };
+    }
+
+    private static Message data(ByteBuffer body) throws ProtocolException {
+        long epoch = body.getLong();
+        long first = body.getLong();
+        long last = body.getLong();
+        long timeMillis = body.getLong();
+        Batch batch = Batch.wrap(body.array(), body.position(), body.remaining());
+        if (first < 1 || last < first || last - first < batch.size() - 1) {
+            throw new ProtocolException("a batch of " + batch.size() + " cannot run from " + first + " to " + last);
+        }
+        return new Message.Data(new SequencedBatch(epoch, first, last, timeMillis, batch));
+    }
+
+    private static Message hello(ByteBuffer body) throws ProtocolException {
+        if (body.getInt() != Frames.MAGIC) {
+            throw new ProtocolException("the peer does not speak the Center protocol");
+        }
+        return new Message.Hello(
+                unsignedShort(body),
+                unsignedShort(body),
+                text(body),
+                text(body),
+                new UUID(body.getLong(), body.getLong()),
+                body.getInt(),
+                new BinaryValue(sized(body)));
+    }
+
+    private static @Nullable Position position(ByteBuffer body) {
+        Position position = new Position(body.getLong(), body.getLong());
+        return position.sequence() > 0 ? position : null;
+    }
+
+    private static String text(ByteBuffer body) {
+        return new String(sized(body), UTF_8);
+    }
+
+    private static byte[] sized(ByteBuffer body) {
+        byte[] bytes = new byte[unsignedShort(body)];
+        body.get(bytes);
+        return bytes;
+    }
+
+    private static int unsignedShort(ByteBuffer body) {
+        return Short.toUnsignedInt(body.getShort());
+    }
+
+    private void fill(int needed) throws IOException {
+        if (buffer.remaining() >= needed) {
+            return;
+        }
+        int wanted = Math.max(needed, Math.min(maxBytes, Math.min(USUAL_BYTES, 4 * needed)));
+        if (buffer.capacity() < wanted || (buffer.capacity() > USUAL_BYTES && needed <= USUAL_BYTES)) {
+            buffer = ByteBuffer.allocate(wanted).put(buffer).flip();
+        } else if (!buffer.hasRemaining() || buffer.capacity() - buffer.position() < needed) {
+            buffer.compact().flip();
+        }
+        while (buffer.remaining() < needed) {
+            int count = in.read(buffer.array(), buffer.limit(), buffer.capacity() - buffer.limit());
+            if (count < 0) {
+                throw new EOFException("the peer closed the connection");
+            }
+            buffer.limit(buffer.limit() + count);
+        }
+    }
+}

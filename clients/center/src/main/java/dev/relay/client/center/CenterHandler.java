@@ -1,0 +1,32 @@
+package dev.relay.client.center;
+
+import dev.relay.api.link.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a program does with a relay's events. Calls for one source come one at a time and in order; those for different
+ * sources come from different threads. If a call throws, the connection closes, and the relay sends the batch again.
+ */
+@FunctionalInterface
+public interface CenterHandler {
+    /** Takes a batch, which is acknowledged when this returns. One that was taken before is not given again. */
+    void receive(Delivery delivery) throws Exception;
+
+    /**
+     * Returns the position that was stored with the source's last batch, or null to go by what the server remembers.
+     * Store {@link Delivery#position()} atomically with the events, and each comes once, across your own restarts too.
+     */
+    default @Nullable Position position(Source source) throws Exception {
+        return null;
+    }
+
+    /** Learns that the relay no longer has a range of sequence numbers that was meant for this Center. */
+    default void missing(Source source, long first, long last) throws Exception {
+        CenterServer.warn("Relay " + source.relayId() + " has lost sequence numbers " + first + " to " + last);
+    }
+
+    /** Learns that the relay's journal lacks batches that this Center took, and goes on from an earlier number. */
+    default void diverged(Source source, long after) throws Exception {
+        CenterServer.warn("Relay " + source.relayId() + " has gone back to sequence number " + after);
+    }
+}

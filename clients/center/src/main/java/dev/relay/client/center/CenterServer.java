@@ -1,0 +1,186 @@
+package dev.relay.client.center;
+
+import dev.relay.protocol.center.SharedSecret;
+import dev.relay.protocol.net.Endpoint;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Listens for relays, and gives their batches to a handler. Its threads keep the program alive until it is closed. */
+public final class CenterServer implements Closeable {
+    private static final System.Logger LOG = System.getLogger(CenterServer.class.getName());
+    private static final int MAX_CONNECTIONS = 1024;
+
+    /** The settings of a server. */
+    public static final class Builder {
+        private final int port;
+        private String hosts = "";
+        private @Nullable SSLContext tls;
+        private String secret = "";
+
+        private Builder(int port) {
+            this.port = port;
+        }
+
+        /** Listens on a comma list of addresses, such as {@code 0.0.0.0}, and not on loopback. */
+        public Builder bind(String addresses) {
+            hosts = addresses;
+            return this;
+        }
+
+        /** Speaks TLS with the context's key; null for plain TCP. */
+        public Builder tls(@Nullable SSLContext context) {
+            tls = context;
+            return this;
+        }
+
+        /** Takes only relays that know this secret; empty for none. */
+        public Builder secret(String shared) {
+            secret = shared;
+            return this;
+        }
+
+        public CenterServer start(CenterHandler handler) throws IOException {
+            CenterServer server = new CenterServer(handler, tls, new SharedSecret(secret));
+            try {
+                for (InetAddress address : Endpoint.bindAddresses(hosts)) {
+                    server.listen(address, server.listeners.isEmpty() ? port : server.port());
+                }
+            } catch (IOException | RuntimeException e) {
+                server.close();
+                throw e;
+            }
+            return server;
+        }
+    }
+
+    private final CenterHandler handler;
+    private final @Nullable SSLContext tls;
+    private final SharedSecret secret;
+    private final Streams streams = new Streams();
+    private final List<ServerSocket> listeners = new CopyOnWriteArrayList<>();
+    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    private CenterServer(CenterHandler handler, @Nullable SSLContext tls, SharedSecret secret) {
+        this.handler = handler;
+        this.tls = tls;
+        this.secret = secret;
+    }
+
+    /** Begins the settings for a server on a port; 0 picks a free one. */
+    public static Builder onPort(int port) {
+        return new Builder(port);
+    }
+
+    public int port() {
+        return listeners.get(0).getLocalPort();
+    }
+
+    /** Closes every connection, and waits up to 10 seconds for calls into the handler to return. */
+    @Override
+    public void close() {
+        closed = true;
+        listeners.forEach(CenterServer::closeQuietly);
+        sockets.forEach(CenterServer::closeQuietly);
+        long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(10);
+        try {
+            for (Thread thread : threads) {
+                if (!thread.equals(Thread.currentThread())) {
+                    TimeUnit.NANOSECONDS.timedJoin(thread, deadlineNs - System.nanoTime());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    static void warn(String message) {
+        LOG.log(System.Logger.Level.WARNING, message.replaceAll("\\p{Cntrl}", " "));
+    }
+
+    static void closeQuietly(Closeable socket) {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            LOG.log(System.Logger.Level.DEBUG, "Cannot close a socket", e);
+        }
+    }
+
+    private void listen(InetAddress address, int port) throws IOException {
+        ServerSocket listener = new ServerSocket();
+        listeners.add(listener);
+        try {
+            listener.bind(new InetSocketAddress(address, port));
+        } catch (IOException e) {
+            throw new IOException(
+                    "cannot listen on " + new Endpoint(address.getHostAddress(), port) + ": " + e.getMessage(), e);
+        }
+        start("center-accept", () -> accept(listener));
+    }
+
+    private void accept(ServerSocket listener) {
+        while (!closed) {
+            try {
+                Socket socket = listener.accept();
+                sockets.add(socket);
+                if (closed || sockets.size() > MAX_CONNECTIONS) {
+                    sockets.remove(socket);
+                    socket.close();
+                } else {
+                    start("center-connection", () -> serve(socket));
+                }
+            } catch (IOException e) {
+                if (!closed) {
+                    warn("Cannot accept a connection: " + e.getMessage());
+                    LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+                }
+            }
+        }
+    }
+
+    private void serve(Socket socket) {
+        try (socket) {
+            socket.setTcpNoDelay(true);
+            Socket secured = tls == null ? socket : tls.getSocketFactory().createSocket(socket, null, true);
+            new RelayConnection(socket, secured, handler, secret, streams).run();
+        } catch (EOFException | SocketException e) {
+            LOG.log(System.Logger.Level.DEBUG, "A relay has gone", e);
+        } catch (IOException e) {
+            warn("Closed the connection from " + socket.getRemoteSocketAddress() + ": " + e.getMessage());
+        } catch (Exception e) {
+            LOG.log(System.Logger.Level.ERROR, "The handler failed; the relay will send the batch again", e);
+        } finally {
+            sockets.remove(socket);
+        }
+    }
+
+    private void start(String name, Runnable work) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        work.run();
+                    } finally {
+                        threads.remove(Thread.currentThread());
+                    }
+                },
+                name);
+        thread.setDaemon(false);
+        threads.add(thread);
+        thread.start();
+    }
+}

@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<features name="relay-${project.version}" xmlns="http://karaf.apache.org/xmlns/features/v1.6.0">
+  <!-- Bundles stop in the reverse order of their start levels: feeds first, and what they write to last. -->
+
+  <feature name="relay" version="${project.version}" description="The relay: core, journal, socket feed, links and shell">
+    <feature>relay-base</feature>
+    <bundle start-level="60">mvn:io.netty/netty-common/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-buffer/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-resolver/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-transport/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-transport-native-unix-common/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-codec-base/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-handler/${netty.version}</bundle>
+    <bundle start-level="71">mvn:dev.relay/relay-journal/${project.version}</bundle>
+    <bundle start-level="72">mvn:dev.relay/relay-center-link/${project.version}</bundle>
+    <bundle start-level="72">mvn:dev.relay/relay-ami-link/${project.version}</bundle>
+    <bundle start-level="75">mvn:dev.relay/relay-core/${project.version}</bundle>
+    <bundle start-level="80">mvn:dev.relay/relay-socket/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-center" version="${project.version}" description="The reference Center: live tables in memory">
+    <feature>relay-base</feature>
+    <bundle start-level="60">mvn:dev.relay/relay-center-library/${project.version}</bundle>
+    <bundle start-level="70">mvn:dev.relay/relay-center/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-base" version="${project.version}" description="What the relay and the Center share" hidden="true">
+    <feature>scr</feature>
+    <feature>shell</feature>
+    <bundle start-level="60">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
+    <bundle start-level="60">mvn:dev.relay/relay-api/${project.version}</bundle>
+    <bundle start-level="60">mvn:dev.relay/relay-host/${project.version}</bundle>
+    <bundle start-level="60">mvn:dev.relay/relay-protocol/${project.version}</bundle>
+    <bundle start-level="65">mvn:dev.relay/relay-shell/${project.version}</bundle>
+  </feature>
+</features>

@@ -1,0 +1,69 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.relay</groupId>
+    <artifactId>relay-parent</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>relay</artifactId>
+  <packaging>karaf-assembly</packaging>
+  <description>The distribution</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.karaf.features</groupId><artifactId>framework</artifactId><version>${karaf.version}</version><type>kar</type>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.karaf.features</groupId><artifactId>standard</artifactId><version>${karaf.version}</version><classifier>features</classifier><type>xml</type><scope>runtime</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-features</artifactId><version>${project.version}</version><classifier>features</classifier><type>xml</type><scope>runtime</scope></dependency>
+  </dependencies>
+
+  <build>
+    <!-- These are laid over Karaf's own files. -->
+    <resources>
+      <resource><directory>src/main/resources</directory></resource>
+      <resource><directory>../etc</directory><targetPath>etc</targetPath></resource>
+      <resource>
+        <directory>..</directory>
+        <includes><include>LICENSE</include><include>README.md</include><include>docs/**</include></includes>
+      </resource>
+      <resource>
+        <directory>../clients/center/target</directory>
+        <includes><include>relay-center-library.jar</include></includes>
+        <targetPath>clients</targetPath>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.apache.karaf.tooling</groupId>
+        <artifactId>karaf-maven-plugin</artifactId>
+        <configuration>
+          <javase>17</javase>
+          <archiveZip>false</archiveZip>
+          <installAllFeaturesByDefault>false</installAllFeaturesByDefault>
+          <bootFeatures>
+            <feature>bundle</feature>
+            <feature>config</feature>
+            <feature>deployer</feature>
+            <feature>eventadmin</feature>
+            <feature>feature</feature>
+            <feature>jaas</feature>
+            <feature>kar</feature>
+            <feature>log</feature>
+            <feature>scr</feature>
+            <feature>shell</feature>
+            <feature>ssh</feature>
+            <feature>system</feature>
+            <feature>wrap</feature>
+            <feature>relay</feature>
+            <feature>relay-center</feature>
+          </bootFeatures>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
