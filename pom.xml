@@ -19,6 +19,8 @@
     <module>clients/center</module>
     <module>features</module>
     <module>karaf-assembly</module>
+    <module>itests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

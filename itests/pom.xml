@@ -1,0 +1,68 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.relay</groupId>
+    <artifactId>relay-parent</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>relay-itests</artifactId>
+  <description>Tests of the parts together: wired in one JVM (*Test), and in real Karaf (*IT)</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.relay</groupId><artifactId>relay</artifactId><version>${project.version}</version><type>tar.gz</type><scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-core</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-journal</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-socket</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-center-link</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-ami-link</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-center</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.0</version><scope>test</scope></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>osgi.core</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>osgi.annotation</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>test</scope></dependency>
+
+    <!-- Pax Exam runs tests inside Karaf with JUnit 4. Karaf is offline, so Maven fetches the bundles that it adds. -->
+    <dependency><groupId>org.junit.vintage</groupId><artifactId>junit-vintage-engine</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.ops4j.pax.exam</groupId><artifactId>pax-exam-container-karaf</artifactId><version>${pax.exam.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.ops4j.pax.exam</groupId><artifactId>pax-exam-junit4</artifactId><version>${pax.exam.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.ops4j.pax.exam</groupId><artifactId>pax-exam-extender-service</artifactId><version>${pax.exam.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.ops4j.pax.exam</groupId><artifactId>pax-exam-inject</artifactId><version>${pax.exam.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.ops4j.pax.exam</groupId><artifactId>pax-exam-invoker-junit</artifactId><version>${pax.exam.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.ops4j.pax.exam</groupId><artifactId>pax-exam-features</artifactId><version>${pax.exam.version}</version><type>xml</type><scope>test</scope></dependency>
+    <dependency><groupId>org.apache.servicemix.bundles</groupId><artifactId>org.apache.servicemix.bundles.hamcrest</artifactId><version>1.3_1</version><scope>test</scope></dependency>
+    <dependency><groupId>org.apache.servicemix.bundles</groupId><artifactId>org.apache.servicemix.bundles.junit</artifactId><version>4.13.2_1</version><scope>test</scope></dependency>
+    <dependency><groupId>jakarta.inject</groupId><artifactId>jakarta.inject-api</artifactId><version>1.0.5</version><scope>test</scope></dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Pax Exam gives Karaf the standard input, over which Failsafe would talk to its fork. -->
+          <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
+          <forkedProcessTimeoutInSeconds>720</forkedProcessTimeoutInSeconds>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <systemPropertyVariables>
+            <relay.archive>${project.basedir}/../karaf-assembly/target/relay-${project.version}.tar.gz</relay.archive>
+            <karaf.version>${karaf.version}</karaf.version>
+            <local.repository>${settings.localRepository}</local.repository>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

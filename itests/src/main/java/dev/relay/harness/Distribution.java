@@ -1,0 +1,146 @@
+package dev.relay.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** One unpacked copy of the archive, on ports of its own, started with {@code bin/karaf}. */
+public final class Distribution implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private final Path home;
+    private final int port = Ports.free();
+    private final int centerPort = Ports.free();
+    private String javaOptions = "-Xmx512m";
+    private @Nullable Process process;
+
+    private Distribution(Path home) {
+        this.home = home;
+    }
+
+    /** Unpacks into a folder that does not exist yet, or is empty. */
+    public static Distribution unpack(Path archive, Path home) throws IOException, InterruptedException {
+        Distribution distribution =
+                new Distribution(Files.createDirectories(home).toAbsolutePath());
+        distribution.run("", "tar", "-xzf", archive.toAbsolutePath().toString(), "--strip-components=1");
+        Path shell = home.resolve("etc/org.apache.karaf.shell.cfg");
+        Files.writeString(shell, Files.readString(shell).replace("8101", Integer.toString(Ports.free())));
+        return distribution.configure();
+    }
+
+    public Path home() {
+        return home;
+    }
+
+    /** Returns the port for realtime lines. */
+    public int port() {
+        return port;
+    }
+
+    /** Returns the reference Center's port. */
+    public int centerPort() {
+        return centerPort;
+    }
+
+    /** Writes {@code relay.cfg}: this copy's ports, and then the lines, which may override them. */
+    public Distribution configure(String... lines) throws IOException {
+        String ports = "ami.port=" + port + "\ncenter.port=" + centerPort + "\nami.center.port=" + centerPort + "\n";
+        Files.writeString(home.resolve("etc/relay.cfg"), ports + String.join("\n", lines) + "\n");
+        return this;
+    }
+
+    public Distribution javaOptions(String options) {
+        javaOptions = options;
+        return this;
+    }
+
+    /** Starts it, and returns once the port for realtime lines is open. */
+    public Distribution start() throws IOException {
+        return start(port);
+    }
+
+    /** Starts it, and returns once a port is open. */
+    public Distribution start(int readyPort) throws IOException {
+        ProcessBuilder karaf = command(home.resolve("bin/karaf").toString(), "daemon");
+        karaf.environment().put("EXTRA_JAVA_OPTS", javaOptions);
+        Process started =
+                karaf.redirectOutput(home.resolve("karaf.out").toFile()).start();
+        process = started;
+        for (long startNs = System.nanoTime(); !Ports.isOpen(readyPort); LockSupport.parkNanos(50_000_000)) {
+            if (!started.isAlive() || System.nanoTime() - startNs > PATIENCE.toNanos()) {
+                kill();
+                throw new IOException(
+                        "the relay did not start: " + Files.readString(home.resolve("karaf.out")) + log());
+            }
+        }
+        return this;
+    }
+
+    /** Runs commands through {@code bin/client}, and returns what they printed. */
+    public String shell(String... commands) throws IOException, InterruptedException {
+        return run(
+                String.join("\n", commands) + "\n", home.resolve("bin/client").toString(), "-b", "-r", "10");
+    }
+
+    public String log() throws IOException {
+        Path log = home.resolve("data/log/karaf.log");
+        return Files.exists(log) ? Files.readString(log) : "";
+    }
+
+    public Duration cpuTime() {
+        return requireNonNull(process).info().totalCpuDuration().orElseThrow();
+    }
+
+    /** Stops it in order. */
+    public void stop() throws IOException, InterruptedException {
+        Process running = requireNonNull(process);
+        running.destroy();
+        if (!running.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            throw new IOException("the relay did not stop: " + log());
+        }
+    }
+
+    /** Ends it as {@code kill -9} does. */
+    public void kill() {
+        if (process != null) {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+
+    @Override
+    public void close() {
+        kill();
+    }
+
+    private String run(String input, String... words) throws IOException, InterruptedException {
+        Path output = Files.createTempFile(home, "output", ".txt");
+        Process child = command(words).redirectOutput(output.toFile()).start();
+        try {
+            try (OutputStream in = child.getOutputStream()) {
+                in.write(input.getBytes(UTF_8));
+            }
+            if (!child.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                throw new IOException(words[0] + " did not end: " + Files.readString(output));
+            }
+            return Files.readString(output);
+        } finally {
+            child.destroyForcibly();
+            Files.delete(output);
+        }
+    }
+
+    private ProcessBuilder command(String... words) {
+        ProcessBuilder builder =
+                new ProcessBuilder(words).directory(home.toFile()).redirectErrorStream(true);
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        return builder;
+    }
+}

@@ -1,0 +1,5 @@
+/** Runs the packaged distribution as its users do, for the tests and the benchmarks. */
+@NullMarked
+package dev.relay.harness;
+
+import org.jspecify.annotations.NullMarked;
