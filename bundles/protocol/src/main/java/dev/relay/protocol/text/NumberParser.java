@@ -125,7 +125,12 @@ final class NumberParser {
 
     private boolean keepsDigits(float value) throws LineException {
         if (isExact() && scale >= 0) {
-            return Math.round(Math.abs((double) value) * POWERS_OF_TEN[scale]) == mantissa;
+            float magnitude = Math.abs(value);
+            // A float is shown with the fewest digits that give it, so the last one must make a difference.
+            boolean shownShorter = scale > 0
+                    && mantissa % 10 != 0
+                    && (float) (Math.rint(mantissa / 10.0) / POWERS_OF_TEN[scale - 1]) == magnitude;
+            return !shownShorter && Math.round(magnitude * POWERS_OF_TEN[scale]) == mantissa;
         }
         return new BigDecimal(Float.toString(value)).compareTo(asDecimal()) == 0;
     }
