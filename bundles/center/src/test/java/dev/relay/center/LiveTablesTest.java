@@ -1,0 +1,79 @@
+package dev.relay.center;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.Event;
+import dev.relay.api.event.EventReader;
+import dev.relay.api.link.Position;
+import dev.relay.host.center.CenterTables;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LiveTablesTest {
+    private long nowMillis = 1000;
+    private final LiveTables tables = new LiveTables(() -> Instant.ofEpochMilli(nowMillis));
+    private final List<Integer> refused = new ArrayList<>();
+
+    @Test
+    void mergesPartialUpdatesAndAppliesDeletes() {
+        apply(
+                Event.upsert("T", "a").with("x", 1).with("y", 2),
+                Event.upsert("T", "b").with("z", 3),
+                Event.upsert("T", "a").with("y", null),
+                Event.upsert("T", null).with("x", 4),
+                Event.upsert("T", null).with("x", 4),
+                Event.delete("T", "b"),
+                Event.delete("Other", "a"));
+
+        assertThat(rows()).containsExactly("a {x=1, y=null}", "null {x=4}", "null {x=4}");
+        assertThat(tables.summaries())
+                .extracting(CenterTables.TableSummary::type)
+                .containsExactly("T");
+    }
+
+    @Test
+    void anExpiryStandsUntilAnotherIsGiven() {
+        apply(
+                Event.upsert("T", "goes").expiringAt(2000),
+                Event.upsert("T", "goes").with("x", 1),
+                Event.upsert("T", "stays").expiringAt(2000),
+                Event.upsert("T", "stays").expiringAt(0),
+                Event.upsert("T", "past").expiringAt(999));
+        assertThat(rows()).containsExactly("goes {x=1}", "stays {}");
+
+        nowMillis = 2000;
+        apply(Event.upsert("T", "goes").with("y", 2));
+
+        assertThat(rows()).containsExactly("stays {}", "goes {y=2}");
+    }
+
+    @Test
+    void atItsLimitItRefusesGrowthButTakesUpdatesAndDeletes() {
+        tables.limit(1200);
+
+        apply(
+                Event.upsert("T", "a").with("x", 1),
+                Event.upsert("T", "b").with("x", 1),
+                Event.upsert("T", "c").with("x", 1),
+                Event.upsert("T", "a").with("x", 2),
+                Event.delete("T", "b"),
+                Event.upsert("T", "d").with("x", 1));
+
+        assertThat(refused).containsExactly(2);
+        assertThat(rows()).containsExactly("a {x=2}", "d {x=1}");
+    }
+
+    private void apply(Event... events) {
+        EventReader reader = new EventReader().reset(Batch.of("me", List.of(events)));
+        tables.apply("source", new Position(1, 1), reader, (index, reason) -> refused.add(index));
+    }
+
+    private List<String> rows() {
+        return tables.select("T", null, 100).rows().stream()
+                .map(row -> row.id() + " " + row.fields().get())
+                .toList();
+    }
+}
