@@ -1,0 +1,80 @@
+package dev.relay.itests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.relay");
+
+    /** Each bundle, and the only other bundles of ours that it may use. */
+    @ParameterizedTest
+    @CsvSource({
+        "api,                  ''",
+        "host,                 api",
+        "protocol,             api",
+        "journal,              api host",
+        "core,                 api host",
+        "connector.socket,     api protocol",
+        "connector.centerlink, api protocol",
+        "connector.amilink,    api protocol",
+        "client.center,        api protocol",
+        "center,               api host protocol client.center",
+        "admin.shell,          api host protocol"
+    })
+    void dependenciesPointOneWay(String bundle, String allowed) {
+        String[] packages = Stream.of((bundle + " " + allowed).strip().split(" "))
+                .map(name -> "dev.relay." + name + "..")
+                .toArray(String[]::new);
+
+        classes()
+                .that()
+                .resideInAPackage(packages[0])
+                .should()
+                .onlyDependOnClassesThat(
+                        com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage(packages)
+                                .or(com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage(
+                                        "dev.relay..")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theApiAndTheCenterLibraryNeedOnlyTheJdk() {
+        classes()
+                .that()
+                .resideInAnyPackage(
+                        "dev.relay.api..", "dev.relay.client..", "dev.relay.protocol.center", "dev.relay.protocol.net")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("", "java..", "javax..", "dev.relay..", "org.jspecify..", "org.osgi.annotation..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyComponentsAndTheShellKnowTheFramework() {
+        noClasses()
+                .that()
+                .haveSimpleNameNotEndingWith("Component")
+                .and()
+                .resideOutsideOfPackage("dev.relay.admin.shell")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.osgi.framework..", "org.apache.karaf..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noPackagesDependOnEachOther() {
+        slices().matching("dev.relay.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.relay.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.connector.amilink.AmiLinkFactory;
+import dev.relay.connector.centerlink.ProtocolLinkFactory;
+import dev.relay.connector.socket.SocketFeedFactory;
+import dev.relay.core.Relay;
+import dev.relay.harness.Ports;
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.journal.JournalFactory;
+import dev.relay.journal.JournalComponent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A relay with the plugins that the distribution has, but no framework. */
+final class WiredRelay implements AutoCloseable {
+    final Path home;
+    final int port = Ports.free();
+    JournalFactory journal = new JournalComponent();
+    Relay relay;
+
+    WiredRelay(Path home) {
+        this.home = home;
+    }
+
+    WiredRelay configure(String... lines) throws IOException {
+        Files.createDirectories(home);
+        Files.writeString(
+                home.resolve("relay.cfg"), "ami.port=" + port + "\nami.centers=\n" + String.join("\n", lines));
+        return this;
+    }
+
+    /** Starts it, and waits until it listens. */
+    WiredRelay start() {
+        launch(new SocketFeedFactory());
+        awaitFeed(FeedStatus.State.RUNNING);
+        return this;
+    }
+
+    WiredRelay launch(FeedHandlerFactory feed) {
+        relay = new Relay(home, home.resolve("relay.cfg"), Duration.ofSeconds(5));
+        relay.addJournal(journal);
+        relay.addLink(new ProtocolLinkFactory());
+        relay.addLink(new AmiLinkFactory());
+        relay.addFeedHandler(feed);
+        relay.start();
+        return this;
+    }
+
+    WiredRelay restart() {
+        close();
+        return start();
+    }
+
+    Administration admin() {
+        return relay.administration();
+    }
+
+    CenterStatus center(String name) {
+        return admin().centers().stream()
+                .filter(center -> center.name().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    FeedStatus feed() {
+        return admin().status().feeds().get(0);
+    }
+
+    void awaitFeed(FeedStatus.State state) {
+        await().until(() -> admin().status().feeds().stream().anyMatch(feed -> feed.state() == state));
+    }
+
+    void awaitCenter(String name, CenterStatus.State state) {
+        await().until(() -> center(name) != null && center(name).state() == state);
+    }
+
+    void awaitDelivered(String name) {
+        await().until(() -> center(name).lag() == 0);
+    }
+
+    void awaitProblem(String words) {
+        await().untilAsserted(() -> assertThat(problems()).contains(words));
+    }
+
+    String problems() {
+        return admin().status().problems().stream()
+                .map(each -> each.severity() + ": " + each.message())
+                .collect(Collectors.joining("\n"));
+    }
+
+    List<DeadLetter> deadLetters() {
+        List<DeadLetter> letters = new ArrayList<>();
+        admin().readDeadLetters(0, numbered -> letters.add(numbered.letter()));
+        return letters;
+    }
+
+    @Override
+    public void close() {
+        if (relay != null) {
+            relay.close();
+            relay = null;
+        }
+    }
+}
