@@ -2,6 +2,7 @@ package dev.relay.journal;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +34,14 @@ final class MemoryTail {
     }
 
     private final int chunkBytes;
+    private final IntFunction<byte[]> memory;
     private final Deque<Chunk> chunks = new ArrayDeque<>();
     private final Deque<byte[]> spare = new ArrayDeque<>();
     private long bytes;
     private long usedBytes;
 
-    MemoryTail(int chunkBytes) {
+    MemoryTail(int chunkBytes, IntFunction<byte[]> memory) {
+        this.memory = memory;
         this.chunkBytes = chunkBytes;
     }
 
@@ -116,6 +119,6 @@ final class MemoryTail {
     }
 
     private byte[] array(int least) {
-        return least > chunkBytes || spare.isEmpty() ? new byte[Math.max(least, chunkBytes)] : spare.pop();
+        return least > chunkBytes || spare.isEmpty() ? memory.apply(Math.max(least, chunkBytes)) : spare.pop();
     }
 }

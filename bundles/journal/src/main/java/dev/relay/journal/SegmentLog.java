@@ -108,8 +108,8 @@ final class SegmentLog implements Closeable {
         } else {
             unsynced.add(segment.name);
         }
-        dirty = false;
         segment.extent = new Segment.Extent(segment.extent.bytes() + length, last, clock.millis());
+        dirty = false;
         bytes.addAndGet(length);
     }
 

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,7 +62,9 @@ public final class SegmentedJournal implements Journal {
     private volatile long last;
     private volatile boolean closed;
 
-    private SegmentedJournal(Disk disk, JournalSettings settings, Set<String> centers, InstantSource clock)
+    /** @param memory allocates the tail's chunks */
+    SegmentedJournal(
+            Disk disk, JournalSettings settings, Set<String> centers, InstantSource clock, IntFunction<byte[]> memory)
             throws IOException {
         this.disk = disk;
         this.settings = settings;
@@ -76,7 +79,7 @@ public final class SegmentedJournal implements Journal {
         losses = List.copyOf(recovery.losses);
         log = new SegmentLog(disk, lineage, recovery.segments, clock);
         maxTailBytes = Math.min(MAX_TAIL_BYTES, settings.maxBytes() / 4);
-        tail = new MemoryTail((int) Math.min(CHUNK_BYTES, maxTailBytes / 4));
+        tail = new MemoryTail((int) Math.min(CHUNK_BYTES, maxTailBytes / 4), memory);
         damage = new DamageList(keys.skipped());
     }
 
@@ -85,7 +88,7 @@ public final class SegmentedJournal implements Journal {
             throws IOException {
         SegmentedJournal journal;
         try {
-            journal = new SegmentedJournal(disk, settings, centers, clock);
+            journal = new SegmentedJournal(disk, settings, centers, clock, byte[]::new);
         } catch (IOException | RuntimeException e) {
             disk.close();
             throw e;
@@ -271,6 +274,10 @@ public final class SegmentedJournal implements Journal {
     private int appendGroup(List<Append> batches) throws IOException {
         prepare();
         if (settings.guaranteed()) {
+            // To begin a segment that does not continue the run would delete the others.
+            if (log.next() > last + 1) {
+                throw new IOException("a write was synced but not completed; restart the relay to recover it");
+            }
             rollIfFull(last + 1);
         }
         long groupBytes = Math.min(
@@ -286,14 +293,15 @@ public final class SegmentedJournal implements Journal {
             bytes = more;
             count++;
         }
-        if (count > 0) {
-            shrinkTail(maxTailBytes - bytes);
-            write(batches.subList(0, count), bytes);
+        if (count == 0) {
+            return 0;
         }
-        return count;
+        shrinkTail(maxTailBytes - bytes);
+        return write(batches.subList(0, count), bytes);
     }
 
-    private void write(List<Append> group, int maxBytes) throws IOException {
+    /** Returns how many of the batches it took: all, unless memory runs out and they are kept nowhere else. */
+    private int write(List<Append> group, int maxBytes) throws IOException {
         if (staging.length < maxBytes || staging.length > 2 * Math.max(maxBytes, GROUP_BYTES)) {
             staging = new byte[Math.max(maxBytes, Math.min(2 * maxBytes, GROUP_BYTES))];
         }
@@ -308,11 +316,29 @@ public final class SegmentedJournal implements Journal {
         if (settings.guaranteed()) {
             log.append(staging, length, newLast, true);
         }
-        for (int at = 0; at < length; at += frame.length()) {
-            tail.add(frame.at(staging, at));
+        int taken = 0;
+        long lastInTail = last;
+        try {
+            for (int at = 0; at < length; at += frame.length()) {
+                tail.add(frame.at(staging, at));
+                lastInTail = frame.last();
+                taken++;
+            }
+        } catch (OutOfMemoryError e) {
+            if (settings.guaranteed()) { // They are on disk, so only the cache is lost. It may not have a gap.
+                shrinkTail(0);
+                taken = group.size();
+            } else if (taken == 0) {
+                throw e;
+            } else {
+                newLast = lastInTail;
+            }
         }
-        group.forEach(batch -> lineage.store(batch.position()));
+        for (int i = 0; i < taken; i++) {
+            lineage.store(group.get(i).position());
+        }
         last = newLast;
+        return taken;
     }
 
     private void rollIfFull(long next) throws IOException {
