@@ -31,7 +31,7 @@ class ResumingTest extends WiredTest {
         second.publish(30, 50);
 
         center.awaitRows(1, 50);
-        assertThat(relay.feed().counts()).isEqualTo(new InputCounts(9, 0, 12));
+        assertThat(relay.feed().counts()).isEqualTo(new InputCounts(9, 0, 0, 12));
         assertThat(connect(relay).resume("another")).isZero();
     }
 
@@ -56,6 +56,25 @@ class ResumingTest extends WiredTest {
         second.resume("s");
 
         assertThat(second.ask("O|T=\"Row\"|I=2")).contains("S=1", "going on from 2");
+    }
+
+    @Test
+    void aLineWithoutANumberConfirmsNoRowThatWasNotSent() throws IOException {
+        Publisher publisher = connect(relay);
+        publisher.resume("s");
+        publisher.publish(1, 5);
+        assertThat(publisher.ask("H")).contains("Q=5|S=0");
+        assertThat(publisher.ask("P|D=0")).contains("Q=5|S=0");
+    }
+
+    @Test
+    void aNumberedLoginDoesNotMakeUnnumberedRowsPassForRepeats() throws IOException {
+        Publisher first = connect(relay);
+        first.resume("s");
+        first.publish(1, 5);
+        Publisher second = connect(relay);
+        second.ask("L#1|I=\"test\"|stream=\"s\"");
+        assertThat(second.ask("O|T=\"Row\"|I=6")).contains("S=1", "going on from 6");
     }
 
     @Test

@@ -229,7 +229,7 @@ final class Conversation implements LineSplitter.Lines {
         }
         switch (type) {
             case 'L' -> logIn(fields);
-            case 'H' -> ok(HELP, "");
+            case 'H' -> help();
             case 'P' -> pauseFor(fields.get("D"));
             case 'X' -> {
                 ok();
@@ -246,7 +246,7 @@ final class Conversation implements LineSplitter.Lines {
             if (!fields.equals(loginFields)) {
                 throw new LineException("this connection is already logged in, as " + login.id());
             }
-            welcome();
+            welcome(confirmed());
             return;
         }
         Login asked = Login.of(fields);
@@ -288,11 +288,13 @@ final class Conversation implements LineSplitter.Lines {
         login = as;
         quiet = as.quiet();
         opened.revoked().thenRunAsync(this::abort, wire::execute);
-        welcome();
+        welcome(sequence);
     }
 
-    private void welcome() {
-        ok(WELCOME, resuming ? "|resumeAfter=" + settled + "L" : "");
+    private void welcome(long number) {
+        if (!quiet) {
+            replies.ok(number, WELCOME, resuming ? "|resumeAfter=" + settled + "L" : "");
+        }
     }
 
     private void pauseFor(@Nullable Object duration) throws LineException {
@@ -312,20 +314,25 @@ final class Conversation implements LineSplitter.Lines {
 
     /** Gives the line that was just parsed its number. */
     private void number() {
-        numbered |= parser.sequence() > 0 || (parser.sequence() == 0 && parser.isEvent());
+        numbered |= parser.sequence() >= 0 && parser.isEvent();
         sequence = parser.sequence() == LineParser.NO_SEQUENCE ? sequence + 1 : parser.sequence();
     }
 
     private void ok() {
         if (!quiet) {
-            replies.ok(sequence, resuming);
+            replies.ok(confirmed(), resuming);
         }
     }
 
-    private void ok(String text, String moreFields) {
+    private void help() {
         if (!quiet) {
-            replies.ok(sequence, text, moreFields);
+            replies.ok(confirmed(), HELP, "");
         }
+    }
+
+    /** A success on a resumed stream confirms every line up to its number, so a guessed one must not run ahead. */
+    private long confirmed() {
+        return resuming && parser.sequence() == LineParser.NO_SEQUENCE ? Math.min(sequence, settled) : sequence;
     }
 
     /** Parses the head of a fragment, and returns false if it is blank or a comment. */
