@@ -29,9 +29,12 @@
     <karaf.version>4.4.10</karaf.version>
     <netty.version>4.2.21.Final</netty.version>
     <jackson.version>2.23.0</jackson.version>
+    <fastcsv.version>4.4.0</fastcsv.version>
     <slf4j.version>2.0.17</slf4j.version>
     <pax.exam.version>4.14.0</pax.exam.version>
     <!-- Off: checks that object to plain JDK idioms, or that would have us depend on annotations. -->
+    <!-- -Dwarnings=-g lists the warnings of every module, where the default stops at the first. -->
+    <warnings>-Werror</warnings>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -Xep:EnumOrdinal:OFF -Xep:AddressSelection:OFF -Xep:JavaInstantGetSecondsGetNano:OFF -Xep:UnsafeFinalization:OFF -Xep:InlineMeSuggester:OFF -Xep:AnnotateFormatMethod:OFF</errorprone>
   </properties>
 
@@ -48,10 +51,14 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-center-library</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-center</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-formats</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-transform</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
 
       <dependency><groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>5.14.5</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>io.netty</groupId><artifactId>netty-bom</artifactId><version>${netty.version}</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>${jackson.version}</version></dependency>
+      <dependency><groupId>de.siegmar</groupId><artifactId>fastcsv</artifactId><version>${fastcsv.version}</version></dependency>
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>${slf4j.version}</version></dependency>
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>${slf4j.version}</version></dependency>
       <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><version>1.0.0</version></dependency>
@@ -96,7 +103,7 @@
           <configuration>
             <showWarnings>true</showWarnings>
             <compilerArgs>
-              <arg>-Werror</arg>
+              <arg>${warnings}</arg>
               <arg>-XDcompilePolicy=simple</arg>
               <arg>--should-stop=ifError=FLOW</arg>
               <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.relay -XepOpt:NullAway:ExcludedFieldAnnotations=org.apache.karaf.shell.api.action.lifecycle.Reference,org.apache.karaf.shell.api.action.Argument</arg>
@@ -111,7 +118,7 @@
               <id>default-testCompile</id>
               <configuration>
                 <compilerArgs combine.self="override">
-                  <arg>-Werror</arg>
+                  <arg>${warnings}</arg>
                   <arg>-XDcompilePolicy=simple</arg>
                   <arg>--should-stop=ifError=FLOW</arg>
                   <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.relay</arg>

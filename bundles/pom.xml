@@ -21,6 +21,9 @@
     <module>connectors/ami-link</module>
     <module>center</module>
     <module>admin/shell</module>
+    <module>formats</module>
+    <module>transform</module>
+    <module>admin/check</module>
   </modules>
 
   <dependencies>

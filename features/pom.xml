@@ -14,11 +14,14 @@
     <!-- The bundles that feature.xml names, so that they are built first. -->
     <dependency><groupId>dev.relay</groupId><artifactId>relay-core</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-journal</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-transform</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-socket</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center-link</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-ami-link</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId></dependency>
+    <!-- No feature has it, but the distribution does. -->
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId></dependency>
     <dependency>
       <groupId>org.apache.karaf.features</groupId><artifactId>framework</artifactId><version>${karaf.version}</version><type>kar</type><scope>provided</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>

@@ -22,6 +22,11 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-ami-link</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-transform</artifactId><scope>test</scope></dependency>
+    <dependency>
+      <groupId>dev.relay</groupId><artifactId>relay-check</artifactId><scope>test</scope>
+      <exclusions><exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>

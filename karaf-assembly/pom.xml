@@ -36,6 +36,11 @@
         <includes><include>relay-center-library.jar</include></includes>
         <targetPath>clients</targetPath>
       </resource>
+    <resource>
+        <directory>../bundles/admin/check/target</directory>
+        <includes><include>relay-check.jar</include></includes>
+        <targetPath>lib/tools</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

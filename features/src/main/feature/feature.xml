@@ -2,7 +2,7 @@
 <features name="relay-${project.version}" xmlns="http://karaf.apache.org/xmlns/features/v1.6.0">
   <!-- Bundles stop in the reverse order of their start levels: feeds first, and what they write to last. -->
 
-  <feature name="relay" version="${project.version}" description="The relay: core, journal, socket feed, links and shell">
+  <feature name="relay" version="${project.version}" description="The relay: core, journal, rules, socket feed, links and shell">
     <feature>relay-base</feature>
     <bundle start-level="60">mvn:io.netty/netty-common/${netty.version}</bundle>
     <bundle start-level="60">mvn:io.netty/netty-buffer/${netty.version}</bundle>
@@ -11,7 +11,10 @@
     <bundle start-level="60">mvn:io.netty/netty-transport-native-unix-common/${netty.version}</bundle>
     <bundle start-level="60">mvn:io.netty/netty-codec-base/${netty.version}</bundle>
     <bundle start-level="60">mvn:io.netty/netty-handler/${netty.version}</bundle>
+    <bundle start-level="60">mvn:de.siegmar/fastcsv/${fastcsv.version}</bundle>
+    <bundle start-level="60">mvn:dev.relay/relay-formats/${project.version}</bundle>
     <bundle start-level="71">mvn:dev.relay/relay-journal/${project.version}</bundle>
+    <bundle start-level="71">mvn:dev.relay/relay-transform/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-center-link/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-ami-link/${project.version}</bundle>
     <bundle start-level="75">mvn:dev.relay/relay-core/${project.version}</bundle>

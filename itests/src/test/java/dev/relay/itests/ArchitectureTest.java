@@ -25,6 +25,8 @@ class ArchitectureTest {
         "protocol,             api",
         "journal,              api host",
         "core,                 api host",
+        "formats,              api protocol",
+        "transform,            api host protocol formats",
         "connector.socket,     api protocol",
         "connector.centerlink, api protocol",
         "connector.amilink,    api protocol",

@@ -66,7 +66,7 @@ class PublisherProtocolTest extends WiredTest {
         assertThat(relay.deadLetters())
                 .extracting(letter -> new String(letter.content(), UTF_8))
                 .containsExactly("O|T=\"early\"", "L|I=\"other\"", "O|T=\"t\"|a=oops", "C|I=\"halt\"", "Z");
-        assertThat(relay.feed().counts()).isEqualTo(new InputCounts(2, 5, 0));
+        assertThat(relay.feed().counts()).isEqualTo(new InputCounts(2, 0, 5, 0));
     }
 
     @Test

@@ -12,9 +12,12 @@ import dev.relay.harness.Ports;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.config.Folders;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.JournalFactory;
+import dev.relay.host.rules.RuleCompiler;
 import dev.relay.journal.JournalComponent;
+import dev.relay.transform.CompilerComponent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +31,7 @@ final class WiredRelay implements AutoCloseable {
     final Path home;
     final int port = Ports.free();
     JournalFactory journal = new JournalComponent();
+    final RuleCompiler compiler = new CompilerComponent();
     Relay relay;
 
     WiredRelay(Path home) {
@@ -41,6 +45,12 @@ final class WiredRelay implements AutoCloseable {
         return this;
     }
 
+    /** Writes a file beside the configuration. */
+    WiredRelay write(String name, String... lines) throws IOException {
+        Files.write(Files.createDirectories(home).resolve(name), List.of(lines));
+        return this;
+    }
+
     /** Starts it, and waits until it listens. */
     WiredRelay start() {
         launch(new SocketFeedFactory());
@@ -49,7 +59,8 @@ final class WiredRelay implements AutoCloseable {
     }
 
     WiredRelay launch(FeedHandlerFactory feed) {
-        relay = new Relay(home, home.resolve("relay.cfg"), Duration.ofSeconds(5));
+        relay = new Relay(new Folders(home, home), Duration.ofSeconds(5));
+        relay.addCompiler(compiler);
         relay.addJournal(journal);
         relay.addLink(new ProtocolLinkFactory());
         relay.addLink(new AmiLinkFactory());

@@ -1,6 +1,5 @@
 package dev.relay.core;
 
-import dev.relay.core.config.CenterConfig;
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.support.Threads;
@@ -15,7 +14,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,9 +63,7 @@ final class JournalKeeper {
         }
         close();
         try {
-            Set<String> centers =
-                    config.centers().stream().map(CenterConfig::name).collect(Collectors.toSet());
-            Journal journal = factories.get(0).open(wanted, centers);
+            Journal journal = factories.get(0).open(wanted, Set.copyOf(config.centerNames()));
             boolean first = settings == null;
             openedBy = factories.get(0);
             settings = wanted;

@@ -1,27 +1,31 @@
 package dev.relay.core;
 
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.core.config.ConfigReader;
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.feed.FeedHost;
 import dev.relay.core.feed.Feeds;
 import dev.relay.core.pipeline.Pipeline;
+import dev.relay.core.rules.RuleGate;
+import dev.relay.core.rules.RuleKeeper;
 import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.Problem;
+import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
-import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.Folders;
 import dev.relay.host.config.WatchedFiles;
 import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.journal.JournalSettings;
+import dev.relay.host.rules.RuleCompiler;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,17 +39,21 @@ public final class Relay implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(250);
     private static final int TICKS_PER_UPKEEP = 4;
 
-    private final Path root;
-    private final Path configFile;
+    private final Folders folders;
     private final Plugins<FeedHandlerFactory> handlers = new Plugins<>();
     private final Plugins<CenterLinkFactory> links = new Plugins<>();
-    private final Pipeline pipeline = new Pipeline(links, this::centerConnected);
+    private final RuleGate gate = new RuleGate();
+    private final RuleKeeper rules = new RuleKeeper(gate);
+    private final Pipeline pipeline = new Pipeline(links, this::centerConnected, gate::sync);
     private final JournalKeeper journal = new JournalKeeper(pipeline);
     private final Feeds feeds;
     private final WatchedFiles watched;
     private final Signal closing = new Signal();
     private final Thread ticker = Threads.create("upkeep", this::tick);
     private final Administration administration;
+
+    /** The newest good reading of the file, which is in force unless the rules object. */
+    private @Nullable RelayConfig candidate;
 
     private volatile @Nullable RelayConfig config;
     private volatile @Nullable String configError;
@@ -55,15 +63,15 @@ public final class Relay implements AutoCloseable {
     /**
      * Makes a relay that does nothing until it is started.
      *
-     * @param root where relative paths start
      * @param handlerDeadline how long a call into a feed handler may take
      */
-    public Relay(Path root, Path configFile, Duration handlerDeadline) {
-        this.root = root;
-        this.configFile = configFile;
-        this.feeds = new Feeds(new FeedHost(pipeline, journal::settings, () -> centerSeen, handlerDeadline), handlers);
-        this.watched = new WatchedFiles(() -> List.of(configFile), System::nanoTime);
-        this.administration = new RelayAdministration(this, pipeline, feeds);
+    public Relay(Folders folders, Duration handlerDeadline) {
+        this.folders = folders;
+        this.feeds =
+                new Feeds(new FeedHost(pipeline, gate, journal::settings, () -> centerSeen, handlerDeadline), handlers);
+        this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
+        this.administration = new RelayAdministration(
+                this, pipeline, feeds, new RuleDesk(this, rules, gate), new Resender(feeds, pipeline, gate));
     }
 
     public synchronized void start() {
@@ -77,13 +85,35 @@ public final class Relay implements AutoCloseable {
 
     public synchronized void addJournal(JournalFactory factory) {
         journal.add(factory);
-        openJournal();
+        reconcile();
     }
 
     /** Closes the journal if this factory opened it. Feeds wait until there is another. */
     public synchronized void removeJournal(JournalFactory factory) {
         journal.remove(factory);
-        openJournal();
+        reconcile();
+    }
+
+    public synchronized void addCompiler(RuleCompiler compiler) {
+        rules.add(compiler);
+        reconcile();
+    }
+
+    /** Returns once the compiler's rules are out of use. Feeds wait until there is another. */
+    public synchronized void removeCompiler(RuleCompiler compiler) {
+        rules.remove(compiler);
+        reconcile();
+    }
+
+    public synchronized void addFunction(RuleFunction function) {
+        rules.add(function);
+        reconcile();
+    }
+
+    /** Returns once the function is out of use. If rules call it, feeds wait until it is back or the rules are changed. */
+    public synchronized void removeFunction(RuleFunction function) {
+        rules.remove(function);
+        reconcile();
     }
 
     public void addFeedHandler(FeedHandlerFactory factory) {
@@ -114,6 +144,7 @@ public final class Relay implements AutoCloseable {
         closing.raise();
         feeds.close();
         pipeline.close();
+        rules.close();
         journal.close();
     }
 
@@ -135,6 +166,7 @@ public final class Relay implements AutoCloseable {
         }
         if (current != null) {
             problems.addAll(journal.problems());
+            problems.addAll(rules.problems());
             warnings(current).forEach(warning -> problems.add(Problem.warning(warning)));
         }
         return problems;
@@ -152,8 +184,10 @@ public final class Relay implements AutoCloseable {
                 if (watched.poll()) {
                     reload();
                 }
+                followRules();
+                rules.maintain();
                 if (count % TICKS_PER_UPKEEP == 0) {
-                    openJournal();
+                    reconcile();
                     journal.maintain();
                 }
             } catch (RuntimeException | OutOfMemoryError e) {
@@ -163,47 +197,89 @@ public final class Relay implements AutoCloseable {
     }
 
     private synchronized void reload() {
-        RelayConfig read;
         try {
-            read = ConfigReader.read(PropertyFile.read(configFile, root));
-            checkWithPlugins(read);
+            RelayConfig read = readConfig(null);
+            if (config == null || watched.unchanged()) {
+                candidate = read;
+                adoptCandidate();
+            }
         } catch (ConfigException e) {
-            configError = e.getMessage();
-            LOG.error("{}", configError);
-            return;
-        }
-        if (!closed && (config == null || watched.unchanged())) {
-            config = read;
-            configError = null;
-            pipeline.configure(read.centers());
-            openJournal();
-            feeds.configure(read.feeds());
-            LOG.info("{} is in force", configFile.getFileName());
-            warnings(read).forEach(warning -> LOG.warn("{}", warning));
+            candidate = null;
+            refuse(Causes.describe(e));
         }
     }
 
-    private synchronized void openJournal() {
+    private synchronized void followRules() {
+        RelayConfig current = candidate != null ? candidate : config;
+        if (current != null && !closed && rules.follow(current.rules())) {
+            adoptCandidate();
+            reconcile();
+        }
+    }
+
+    private synchronized void adoptCandidate() {
+        RelayConfig read = candidate;
+        if (read == null || closed) {
+            return;
+        }
+        rules.follow(read.rules());
+        String objection = rules.objectionTo(read.centerNames());
+        if (objection != null) {
+            refuse("relay.cfg: ami.centers: " + objection);
+            return;
+        }
+        RelayConfig old = config;
+        if (old == null || !old.debug().equals(read.debug())) {
+            gate.debug(read.debug());
+        }
+        config = read;
+        candidate = null;
+        configError = null;
+        // A Center has its cursor before any route can name it.
+        pipeline.configure(read.centers());
+        reconcile();
+        feeds.configure(read.feeds());
+        LOG.info("relay.cfg is in force");
+        warnings(read).forEach(warning -> LOG.warn("{}", warning));
+    }
+
+    private void refuse(String error) {
+        configError = error;
+        LOG.error("{}", error);
+    }
+
+    /** Opens the journal and puts the rules in force, as far as either is due. */
+    synchronized void reconcile() {
         RelayConfig current = config;
-        if (current != null && !closed && journal.reconcile(current)) {
+        if (current == null || closed) {
+            return;
+        }
+        boolean wasOpen = gate.isOpen();
+        boolean opened = journal.reconcile(current);
+        JournalSettings settings = journal.settings();
+        if (settings != null) {
+            rules.reconcile(current.centerNames(), settings);
+        }
+        if (opened || wasOpen != gate.isOpen()) {
             feeds.wake();
         }
     }
 
-    /** Options of a plugin that is not installed are checked when it comes, and then fail only their own feed or link. */
-    private void checkWithPlugins(RelayConfig read) {
-        read.feeds()
-                .forEach(feed ->
-                        Optional.ofNullable(handlers.find(feed.plugin())).ifPresent(feed::resolve));
-        read.centers()
-                .forEach(center ->
-                        Optional.ofNullable(links.find(center.plugin())).ifPresent(center::resolve));
+    /**
+     * Reads the configuration in a folder, or with null the relay's own. Options of a plugin that is not installed are
+     * checked when it comes, and then fail only their own feed or link.
+     */
+    RelayConfig readConfig(@Nullable Path folder) {
+        RelayConfig read = ConfigReader.read(
+                folder == null
+                        ? folders
+                        : new Folders(folders.root(), folders.root().resolve(folder)));
+        read.checkWith(handlers, links);
+        return read;
     }
 
-    private List<String> warnings(RelayConfig current) {
-        List<String> warnings = new ArrayList<>(current.warnings());
-        current.feeds().forEach(feed -> warnings.addAll(feed.options().unknownKeys(handlers.find(feed.plugin()))));
-        current.centers().forEach(center -> warnings.addAll(center.options().unknownKeys(links.find(center.plugin()))));
+    List<String> warnings(RelayConfig current) {
+        List<String> warnings = new ArrayList<>(current.warningsWith(handlers, links));
         JournalSettings open = journal.settings();
         if (open != null && !open.folder().equals(current.journal().folder())) {
             warnings.add(

@@ -8,11 +8,14 @@ import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.RelayStatus;
+import dev.relay.host.admin.RuleAdministration;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.config.Causes;
 import dev.relay.host.journal.Damage;
+import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.DeadLetters;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.JournalReader;
@@ -40,10 +43,14 @@ final class RelayAdministration implements Administration {
     private final Relay relay;
     private final Pipeline pipeline;
     private final Feeds feeds;
+    private final RuleAdministration rules;
+    private final Resender resender;
     private final long startNs = System.nanoTime();
     private final Set<String> dismissedLosses = ConcurrentHashMap.newKeySet();
 
-    RelayAdministration(Relay relay, Pipeline pipeline, Feeds feeds) {
+    RelayAdministration(Relay relay, Pipeline pipeline, Feeds feeds, RuleAdministration rules, Resender resender) {
+        this.rules = rules;
+        this.resender = resender;
         this.relay = relay;
         this.pipeline = pipeline;
         this.feeds = feeds;
@@ -151,6 +158,21 @@ final class RelayAdministration implements Administration {
             journal.deadLetters().read(from, visitor);
             return journal;
         });
+    }
+
+    @Override
+    public String resend(DeadLetter letter, InputParser parser) {
+        return resender.resend(letter, parser);
+    }
+
+    @Override
+    public InputCounts countsOf(Session session) {
+        return Feeds.countsOf(session);
+    }
+
+    @Override
+    public RuleAdministration rules() {
+        return rules;
     }
 
     private List<Problem> incidents() {

@@ -1,9 +1,12 @@
 package dev.relay.core;
 
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.config.Folders;
 import dev.relay.host.journal.JournalFactory;
+import dev.relay.host.rules.RuleCompiler;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +27,9 @@ public final class RelayComponent {
 
     @Activate
     public RelayComponent(BundleContext context) {
-        Path configFile = Path.of(context.getProperty("karaf.etc"), "relay.cfg");
-        relay = new Relay(Path.of(context.getProperty("karaf.base")), configFile, Duration.ofSeconds(30));
+        Folders folders =
+                new Folders(Path.of(context.getProperty("karaf.base")), Path.of(context.getProperty("karaf.etc")));
+        relay = new Relay(folders, Duration.ofSeconds(30));
     }
 
     @Activate
@@ -49,6 +53,24 @@ public final class RelayComponent {
 
     void removeJournal(JournalFactory factory) {
         relay.removeJournal(factory);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addCompiler(RuleCompiler compiler) {
+        relay.addCompiler(compiler);
+    }
+
+    void removeCompiler(RuleCompiler compiler) {
+        relay.removeCompiler(compiler);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addFunction(RuleFunction function) {
+        relay.addFunction(function);
+    }
+
+    void removeFunction(RuleFunction function) {
+        relay.removeFunction(function);
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

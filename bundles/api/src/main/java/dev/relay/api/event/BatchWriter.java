@@ -139,8 +139,13 @@ public final class BatchWriter {
 
     /** Puts a value of the reader's current event, without decoding it. */
     public BatchWriter put(EventReader source, int slot) {
-        source.copyValue(slot, values);
-        valueCount++;
+        return put(source, slot, slot + 1);
+    }
+
+    /** Puts the values of the reader's current event from one slot up to another, which is not included. */
+    public BatchWriter put(EventReader source, int fromSlot, int toSlot) {
+        source.copyValues(fromSlot, toSlot, values);
+        valueCount += toSlot - fromSlot;
         return this;
     }
 
@@ -240,9 +245,7 @@ public final class BatchWriter {
         if (source.hasExpiry()) {
             expiry(source.expiry());
         }
-        for (int slot = 0; slot < source.shape().size(); slot++) {
-            put(source, slot);
-        }
+        put(source, 0, source.shape().size());
         finish(source.kind(), source.shape());
     }
 

@@ -211,10 +211,10 @@ public final class EventReader {
         return tagOffsets[slot + 1] - offset;
     }
 
-    void copyValue(int slot, ByteSink out) {
+    void copyValues(int fromSlot, int toSlot, ByteSink out) {
         findValues();
-        int from = tagOffsets[Objects.checkIndex(slot, shape.size())];
-        out.put(bytes, from, tagOffsets[slot + 1] - from);
+        Objects.checkFromToIndex(fromSlot, toSlot, shape.size());
+        out.put(bytes, tagOffsets[fromSlot], tagOffsets[toSlot] - tagOffsets[fromSlot]);
     }
 
     private void readEvent(int recordKind, int from) {

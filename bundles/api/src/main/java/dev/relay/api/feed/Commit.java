@@ -12,6 +12,6 @@ public interface Commit {
      */
     CompletableFuture<Void> safe();
 
-    /** Completes when the configured Centers have acknowledged them too; fails if they are cut before that. */
+    /** Completes when the Centers that the session's events have been routed to have acknowledged them too; fails if they are cut before that. */
     CompletableFuture<Void> delivered();
 }

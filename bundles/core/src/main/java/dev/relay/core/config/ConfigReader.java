@@ -5,13 +5,19 @@ import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
 import dev.relay.host.config.Causes;
+import dev.relay.host.config.Folders;
 import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.Suggestions;
 import dev.relay.host.journal.JournalSettings;
+import dev.relay.host.rules.RuleKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns the properties of {@code relay.cfg} into a configuration, or into an error that names the line. */
 public final class ConfigReader {
@@ -22,26 +28,56 @@ public final class ConfigReader {
     /** The reference Center reads these from the same file. */
     private static final String CENTER_PREFIX = "center.";
 
-    private static final List<Option> OPTIONS = List.of(
-            Option.of(RELAY_ID, OptionType.TEXT, "relay_0", "The name that Centers know this relay by"),
-            Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
-            Option.of(CenterList.KEY, OptionType.TEXT, null, "A comma list of [name=]address"),
-            Option.of("ami.center.host", OptionType.TEXT, "127.0.0.1", "The Center's host, if ami.centers is unset"),
-            Option.of("ami.center.port", OptionType.NUMBER, "3270", "The Center's port, if ami.centers is unset"),
-            Option.of("ami.relay.guaranteed.messaging.enabled", OptionType.BOOLEAN, "false", "Sync before each ack"),
-            Option.of("ami.relay.persist.dir", OptionType.PATH, "persist", "The journal's folder"),
-            Option.of("ami.relay.journal.max.size", OptionType.SIZE, "10GiB", "The journal's cap"),
-            Option.of(FULL, OptionType.TEXT, null, "At the cap: block or drop-oldest"),
-            Option.of(SEGMENT, OptionType.SIZE, null, "The size of one journal file"),
-            Option.of("ami.relay.journal.retention", OptionType.DURATION, "1h", "How long delivered batches stay"),
-            Option.of("ami.relay.deadletters.max.size", OptionType.SIZE, "64MiB", "The cap on dead letters"));
+    private static final List<Option> OPTIONS = Stream.concat(
+                    RuleFiles.OPTIONS.stream(),
+                    Stream.of(
+                            Option.of(
+                                    "ami.relay.transforms.debug",
+                                    OptionType.BOOLEAN,
+                                    "false",
+                                    "Log what the transforms do"),
+                            Option.of("ami.relay.routes.debug", OptionType.BOOLEAN, "false", "Log what the routes do"),
+                            Option.of(RELAY_ID, OptionType.TEXT, "relay_0", "The name that Centers know this relay by"),
+                            Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
+                            Option.of(CenterList.KEY, OptionType.TEXT, null, "A comma list of [name=]address"),
+                            Option.of(
+                                    "ami.center.host",
+                                    OptionType.TEXT,
+                                    "127.0.0.1",
+                                    "The Center's host, if ami.centers is unset"),
+                            Option.of(
+                                    "ami.center.port",
+                                    OptionType.NUMBER,
+                                    "3270",
+                                    "The Center's port, if ami.centers is unset"),
+                            Option.of(
+                                    "ami.relay.guaranteed.messaging.enabled",
+                                    OptionType.BOOLEAN,
+                                    "false",
+                                    "Sync before each ack"),
+                            Option.of("ami.relay.persist.dir", OptionType.PATH, "persist", "The journal's folder"),
+                            Option.of("ami.relay.journal.max.size", OptionType.SIZE, "10GiB", "The journal's cap"),
+                            Option.of(FULL, OptionType.TEXT, null, "At the cap: block or drop-oldest"),
+                            Option.of(SEGMENT, OptionType.SIZE, null, "The size of one journal file"),
+                            Option.of(
+                                    "ami.relay.journal.retention",
+                                    OptionType.DURATION,
+                                    "1h",
+                                    "How long delivered batches stay"),
+                            Option.of(
+                                    "ami.relay.deadletters.max.size",
+                                    OptionType.SIZE,
+                                    "64MiB",
+                                    "The cap on dead letters")))
+            .toList();
 
     private static final List<Option> PORT_OPTIONS = List.of(
             Option.of("wait.for.center", OptionType.BOOLEAN, "false", "Listen only once a Center is connected"));
 
     private ConfigReader() {}
 
-    public static RelayConfig read(PropertyFile file) {
+    public static RelayConfig read(Folders folders) {
+        PropertyFile file = PropertyFile.read(folders.configFile(), folders.root());
         try {
             Options options = Options.of(OPTIONS, file.under(""), file.root());
             String relayId = options.text(RELAY_ID);
@@ -49,9 +85,34 @@ public final class ConfigReader {
                 throw new OptionException(RELAY_ID, "it may have 200 characters at most");
             }
             List<CenterConfig> centers = CenterList.read(file, relayId, options);
-            return new RelayConfig(relayId, journal(options), centers, feeds(file, options), warnings(file, centers));
+            refuseLoops(centers, options.number(PORT, -1, 65_535));
+            Set<RuleKind> debug = Stream.of(RuleKind.values())
+                    .filter(kind -> options.flag("ami.relay." + kind + "s.debug"))
+                    .collect(Collectors.toSet());
+            return new RelayConfig(
+                    relayId,
+                    journal(options),
+                    centers,
+                    feeds(file, options),
+                    RuleFiles.of(options, file, folders),
+                    debug,
+                    warnings(file, centers));
         } catch (OptionException e) {
             throw file.error(e.option(), Causes.describe(e));
+        }
+    }
+
+    /** Each event that is sent to the relay's own port would come round again, until the journal is full. */
+    private static void refuseLoops(List<CenterConfig> centers, long port) {
+        Pattern own = Pattern.compile("(?i)\\w+://(localhost|127\\.0\\.0\\.1|\\[::1]):" + port + "/?");
+        for (CenterConfig center : centers) {
+            if (center.addresses().stream().anyMatch(own.asMatchPredicate())) {
+                throw center.options()
+                        .error(
+                                "addresses",
+                                "the Center \"" + center.name() + "\" is this relay's own " + PORT
+                                        + ", which would make a loop");
+            }
         }
     }
 

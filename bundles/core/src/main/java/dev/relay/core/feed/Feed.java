@@ -121,6 +121,8 @@ final class Feed {
                 waitFor("no installed feed handler has the type \"" + config.plugin() + "\"");
             } else if (host.settings().get() == null) {
                 waitFor("the journal is not open");
+            } else if (!host.rules().isOpen()) {
+                waitFor("no rules are in force");
             } else if (config.waitForCenter() && !host.centerSeen().getAsBoolean()) {
                 waitFor("no Center has connected yet, and wait.for.center is set");
             } else if (hung.size() >= MAX_HUNG_THREADS) {

@@ -1,6 +1,7 @@
 package dev.relay.core.feed;
 
 import dev.relay.core.pipeline.Pipeline;
+import dev.relay.core.rules.RuleGate;
 import dev.relay.host.journal.JournalSettings;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -16,6 +17,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record FeedHost(
         Pipeline pipeline,
+        RuleGate rules,
         Supplier<@Nullable JournalSettings> settings,
         BooleanSupplier centerSeen,
-        Duration deadline) {}
+        Duration deadline) {
+    /** Tells whether commits are waiting, through no fault of their handlers. */
+    boolean holdsFeedsBack() {
+        return pipeline.sequencer().obstacle() != null || !rules.isOpen();
+    }
+}

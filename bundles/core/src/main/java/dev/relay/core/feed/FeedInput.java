@@ -4,6 +4,7 @@ import dev.relay.api.feed.AmiRelayIn;
 import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
 import dev.relay.core.pipeline.Sequencer;
+import dev.relay.core.rules.RuleGate;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.journal.Journal;
@@ -88,6 +89,10 @@ final class FeedInput implements AmiRelayIn {
 
     Sequencer sequencer() {
         return host.pipeline().sequencer();
+    }
+
+    RuleGate rules() {
+        return host.rules();
     }
 
     Tally tally() {

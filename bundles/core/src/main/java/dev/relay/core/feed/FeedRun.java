@@ -61,7 +61,7 @@ final class FeedRun {
     }
 
     void enforceDeadline() {
-        if (host.pipeline().sequencer().obstacle() != null) {
+        if (host.holdsFeedsBack()) {
             callStartNs = System.nanoTime();
         } else if (inCall && System.nanoTime() - callStartNs > host.deadline().toNanos()) {
             fail(new TimeoutException("a call into the handler did not return within "

@@ -5,19 +5,25 @@ import dev.relay.api.event.BatchWriter;
 import dev.relay.api.feed.Commit;
 import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
+import dev.relay.core.pipeline.Submission;
+import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.SourcePosition;
+import dev.relay.host.rules.RuleSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one sender's events and rejections, and hands them to the sequencer as commits. */
@@ -48,6 +54,8 @@ final class FeedSession implements Session {
     private final List<DeadLetter> rejected = new ArrayList<>();
     private long rejectedBytes;
     private long repeats;
+    /** Where the session's events have gone so far, since a commit counts as delivered only with those before it; null is all. */
+    private @Nullable Set<String> centers = Set.of();
 
     FeedSession(FeedInput input, String login, String remote, @Nullable Source source) {
         this.input = input;
@@ -122,10 +130,12 @@ final class FeedSession implements Session {
     @Override
     public CompletableFuture<Void> room() {
         CompletableFuture<Void> room = new CompletableFuture<>();
-        if (input.sequencer().hasRoom()) {
+        if (input.sequencer().hasRoom() && input.rules().isOpen()) {
             room.complete(null);
         } else {
-            input.sequencer().whenRoom(() -> input.notifier().execute(() -> room.complete(null)));
+            input.rules()
+                    .whenOpen(() ->
+                            input.sequencer().whenRoom(() -> input.notifier().execute(() -> room.complete(null))));
         }
         return room;
     }
@@ -168,12 +178,15 @@ final class FeedSession implements Session {
 
     private Commit submit(@Nullable SourcePosition reached) {
         WriterPool.Lent used = lent;
-        Batch batch = used == null ? Batch.EMPTY : used.writer().batch();
         try {
-            Commit commit = input.sequencer().submit(batch, reached, rejected, guard, input.notifier());
-            tally.add(batch.size(), rejected.size(), repeats);
+            if (used != null && used.writer().size() > 0) {
+                return submitRuled(used, reached);
+            }
+            Commit commit = input.sequencer()
+                    .submit(new Submission(Batch.EMPTY, reached, rejected, centers), guard, input.notifier());
+            tally.add(new InputCounts(0, 0, rejected.size(), repeats));
             return commit;
-        } catch (SessionClosedException e) {
+        } catch (RuntimeException e) {
             // A later commit must not store a position that covers what this one dropped.
             close();
             throw e;
@@ -185,6 +198,39 @@ final class FeedSession implements Session {
             if (used != null) {
                 input.writers().giveBack(used);
             }
+        }
+    }
+
+    private Commit submitRuled(WriterPool.Lent written, @Nullable SourcePosition reached) {
+        Batch batch = written.writer().batch();
+        try (RuleSet.Outcome outcome = input.rules().apply(batch, written.settings(), guard)) {
+            for (RuleSet.Rejection rejection : outcome.rejections()) {
+                rejected.add(new DeadLetter(
+                        System.currentTimeMillis(),
+                        DeadLetter.Kind.RULES,
+                        input.feed(),
+                        rejection.login(),
+                        rejection.reason(),
+                        rejection.event().array(),
+                        true));
+            }
+            widenCenters(outcome.centers());
+            Commit commit = input.sequencer()
+                    .submit(new Submission(outcome.batch(), reached, rejected, centers), guard, input.notifier());
+            tally.add(new InputCounts(
+                    batch.size() - outcome.dropped() - outcome.rejections().size(),
+                    outcome.dropped(),
+                    rejected.size(),
+                    repeats));
+            return commit;
+        }
+    }
+
+    private void widenCenters(@Nullable Set<String> more) {
+        if (centers != null && (more == null || !centers.containsAll(more))) {
+            centers = more == null
+                    ? null
+                    : Stream.concat(centers.stream(), more.stream()).collect(Collectors.toUnmodifiableSet());
         }
     }
 

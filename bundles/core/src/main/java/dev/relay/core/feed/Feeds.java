@@ -6,6 +6,7 @@ import dev.relay.core.config.FeedConfig;
 import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.SessionStatus;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,6 +61,10 @@ public final class Feeds implements AutoCloseable {
 
     public Session openShellSession(String login) {
         return shell.open(login, SHELL);
+    }
+
+    public static InputCounts countsOf(Session session) {
+        return ((FeedSession) session).status().counts();
     }
 
     public List<FeedStatus> status() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 final class Tally {
     private final @Nullable Tally parent;
     private final AtomicLong accepted = new AtomicLong();
+    private final AtomicLong dropped = new AtomicLong();
     private final AtomicLong rejected = new AtomicLong();
     private final AtomicLong repeats = new AtomicLong();
 
@@ -15,16 +16,17 @@ final class Tally {
         this.parent = parent;
     }
 
-    void add(long moreAccepted, long moreRejected, long moreRepeats) {
-        accepted.addAndGet(moreAccepted);
-        rejected.addAndGet(moreRejected);
-        repeats.addAndGet(moreRepeats);
+    void add(InputCounts more) {
+        accepted.addAndGet(more.accepted());
+        dropped.addAndGet(more.dropped());
+        rejected.addAndGet(more.rejected());
+        repeats.addAndGet(more.repeats());
         if (parent != null) {
-            parent.add(moreAccepted, moreRejected, moreRepeats);
+            parent.add(more);
         }
     }
 
     InputCounts counts() {
-        return new InputCounts(accepted.get(), rejected.get(), repeats.get());
+        return new InputCounts(accepted.get(), dropped.get(), rejected.get(), repeats.get());
     }
 }

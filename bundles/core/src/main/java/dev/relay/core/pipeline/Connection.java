@@ -16,6 +16,7 @@ import dev.relay.host.journal.Epoch;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.JournalClosedException;
 import dev.relay.host.journal.JournalReader;
+import dev.relay.host.rules.Routing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -41,6 +42,7 @@ final class Connection implements LinkContext {
     private final UUID journalId;
     private final long nextEpoch;
     private final Signal work = new Signal();
+    private final Routing routing = new Routing();
     private final AtomicReference<@Nullable CenterLink> link = new AtomicReference<>();
     private final Thread thread;
 
@@ -300,7 +302,7 @@ final class Connection implements LinkContext {
     private void sendAvailable(JournalReader reader, CenterLink to) throws Exception {
         for (JournalReader.Item item; mayGoOn() && (item = read(reader)) != null; ) {
             if (item instanceof JournalReader.Stored stored) {
-                send(stored.batch(), to);
+                send(routing.shareOf(config.name(), stored.batch()), to);
             } else if (item instanceof JournalReader.Missing missing) {
                 tellMissing(missing, to);
             }

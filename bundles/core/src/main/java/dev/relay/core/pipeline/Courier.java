@@ -159,7 +159,7 @@ final class Courier {
 
     void noteCut(long first, long last) {
         incidents.cut(first, last);
-        pipeline.deliveries().fail(first, last, "it was cut before Center " + name() + " got it");
+        pipeline.deliveries().fail(first, last, name(), "it was cut before Center " + name() + " got it");
     }
 
     CenterStatus status() {

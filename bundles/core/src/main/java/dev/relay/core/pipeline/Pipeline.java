@@ -12,11 +12,13 @@ import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Suggestions;
 import dev.relay.host.journal.Cursor;
 import dev.relay.host.journal.Journal;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,16 +30,23 @@ public final class Pipeline implements AutoCloseable {
 
     private final Plugins<CenterLinkFactory> links;
     private final Runnable onConnect;
+    private final Prerequisite beforeStoring;
     private final Sequencer sequencer = new Sequencer(this);
     private final Deliveries deliveries = new Deliveries(this::deliveredThrough);
     private volatile List<Courier> couriers = List.of();
     private volatile @Nullable Journal journal;
     private volatile @Nullable Journal latest;
 
+    /** Whatever must be on disk before a commit is safe. While it fails, feeds wait. */
+    public interface Prerequisite {
+        void run() throws IOException;
+    }
+
     /** Makes a pipeline that runs {@code onConnect} each time a Center connects. */
-    public Pipeline(Plugins<CenterLinkFactory> links, Runnable onConnect) {
+    public Pipeline(Plugins<CenterLinkFactory> links, Runnable onConnect, Prerequisite beforeStoring) {
         this.links = links;
         this.onConnect = onConnect;
+        this.beforeStoring = beforeStoring;
         sequencer.start();
     }
 
@@ -61,7 +70,7 @@ public final class Pipeline implements AutoCloseable {
         boolean continues = previous != null && previous.id().equals(opened.id()) && previous.last() <= opened.last();
         latest = opened;
         if (!continues) {
-            deliveries.fail(0, Long.MAX_VALUE, "the journal was replaced");
+            deliveries.fail(0, Long.MAX_VALUE, null, "the journal was replaced");
         }
         couriers.forEach(courier -> courier.adopt(opened, continues));
         journal = opened;
@@ -169,7 +178,7 @@ public final class Pipeline implements AutoCloseable {
         sequencer.drain(DRAIN_TIME);
         sequencer.close();
         closeAll(couriers);
-        deliveries.fail(0, Long.MAX_VALUE, "the relay has stopped");
+        deliveries.fail(0, Long.MAX_VALUE, null, "the relay has stopped");
     }
 
     Plugins<CenterLinkFactory> links() {
@@ -178,6 +187,10 @@ public final class Pipeline implements AutoCloseable {
 
     Deliveries deliveries() {
         return deliveries;
+    }
+
+    Prerequisite beforeStoring() {
+        return beforeStoring;
     }
 
     void connected() {
@@ -205,8 +218,9 @@ public final class Pipeline implements AutoCloseable {
         return removed;
     }
 
-    private long deliveredThrough() {
+    private long deliveredThrough(Predicate<String> centers) {
         return couriers.stream()
+                .filter(courier -> centers.test(courier.name()))
                 .mapToLong(courier -> courier.cursor().passed())
                 .min()
                 .orElse(Long.MAX_VALUE);

@@ -5,6 +5,7 @@ import dev.relay.api.event.EventReader;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.JournalReader;
+import dev.relay.host.rules.Routing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,12 +85,13 @@ final class Refusals {
         List<DeadLetter> letters = new ArrayList<>();
         EventReader event = new EventReader();
         BatchWriter single = new BatchWriter();
+        Routing routing = new Routing();
         try (JournalReader reader = journal.reader(left.firstKey())) {
             while (!left.isEmpty()) {
                 long wanted = left.firstKey();
                 reader.advanceTo(wanted);
                 if (reader.next() instanceof JournalReader.Stored found) {
-                    for (event.reset(found.batch().batch()); event.next(); ) {
+                    for (event.reset(routing.shareOf(center, found.batch()).batch()); event.next(); ) {
                         String reason = left.remove(found.batch().first() + event.index());
                         if (reason != null) {
                             single.clear();

@@ -1,16 +1,13 @@
 package dev.relay.core.pipeline;
 
-import dev.relay.api.event.Batch;
 import dev.relay.api.feed.Commit;
 import dev.relay.api.feed.SessionClosedException;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
-import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.JournalClosedException;
-import dev.relay.host.journal.SourcePosition;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -68,19 +65,14 @@ public final class Sequencer {
      *     through is ahead of any that is submitted once it refuses.
      * @param notifier runs what waits for the commit
      */
-    public Commit submit(
-            Batch batch,
-            @Nullable SourcePosition position,
-            List<DeadLetter> rejected,
-            Runnable guard,
-            Executor notifier) {
-        Ticket ticket = new Ticket(notifier, pipeline.deliveries());
+    public Commit submit(Submission commit, Runnable guard, Executor notifier) {
+        Ticket ticket = new Ticket(notifier, pipeline.deliveries(), commit.centers());
         synchronized (this) {
             awaitRoom(guard);
             if (closed) {
                 throw new SessionClosedException("the relay has stopped");
             }
-            filling.add(ticket, batch, position, rejected);
+            filling.add(ticket, commit.batch(), commit.position(), commit.rejected());
             hasRoom = filling.bytes < SOFT_LIMIT_BYTES;
             submitted.incrementAndGet();
         }
@@ -184,6 +176,7 @@ public final class Sequencer {
             return NO_JOURNAL;
         }
         try {
+            pipeline.beforeStoring().run();
             if (!group.letters.isEmpty()) {
                 journal.deadLetters().add(group.letters);
                 group.letters.clear();

@@ -1,6 +1,7 @@
 package dev.relay.core.pipeline;
 
 import dev.relay.api.feed.Commit;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +10,15 @@ import org.jspecify.annotations.Nullable;
 final class Ticket implements Commit {
     private final Executor notifier;
     private final Deliveries deliveries;
+    private final @Nullable Set<String> centers;
     private boolean settled;
     private long sequence;
     private @Nullable Exception failure;
     private @Nullable CompletableFuture<Void> safe;
 
     /** Makes a ticket whose futures complete on {@code notifier}, since they run a plugin's code. */
-    Ticket(Executor notifier, Deliveries deliveries) {
+    Ticket(Executor notifier, Deliveries deliveries, @Nullable Set<String> centers) {
+        this.centers = centers;
         this.notifier = notifier;
         this.deliveries = deliveries;
     }
@@ -33,7 +36,7 @@ final class Ticket implements Commit {
 
     @Override
     public CompletableFuture<Void> delivered() {
-        return safe().thenCompose(done -> deliveries.await(sequence(), notifier));
+        return safe().thenCompose(done -> deliveries.await(sequence(), centers, notifier));
     }
 
     /** Takes the journal's last sequence number once this commit is in it, or why it never will be. */

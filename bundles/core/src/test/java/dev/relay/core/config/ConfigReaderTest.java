@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.relay.host.config.ConfigException;
-import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.Folders;
 import dev.relay.host.journal.JournalSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,6 +76,7 @@ class ConfigReaderTest {
             ami.centers=a=h:1,a=h:2         ~ ami.centers: the Center "a" is listed twice
             ami.centers=a=localhost         ~ ami.centers: "localhost" is no address
             ami.centers=a=h:1;b=h:2         ~ ami.centers: "h:1;b=h:2" is no address
+            ami.centers=a=ami://[::1]:3289  ~ ami.centers: the Center "a" is this relay's own ami.port
             ami.centers=a b=h:1             ~ ami.centers: "a b" is no name
             ami.centers=a=h:1 ami://h:2     ~ ami.centers: the addresses of "a" must all be of one kind
             ami.center.center.timeout=5     ~ ami.center.center.timeout: "5" is not a time
@@ -102,6 +103,7 @@ class ConfigReaderTest {
     }
 
     private RelayConfig read(String text) throws IOException {
-        return ConfigReader.read(PropertyFile.read(Files.writeString(root.resolve("relay.cfg"), text), root));
+        Files.writeString(root.resolve("relay.cfg"), text);
+        return ConfigReader.read(new Folders(root, root));
     }
 }

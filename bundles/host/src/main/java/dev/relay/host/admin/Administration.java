@@ -1,7 +1,9 @@
 package dev.relay.host.admin;
 
+import dev.relay.api.event.BatchWriter;
 import dev.relay.api.feed.Session;
 import dev.relay.host.journal.Damage;
+import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.DeadLetters;
 import dev.relay.host.journal.JournalReader;
 import dev.relay.host.journal.JournalState;
@@ -10,7 +12,14 @@ import java.util.function.Predicate;
 
 /** What an operator can see and do. A request that cannot be met throws {@link AdminException}. Thread-safe. */
 public interface Administration {
+    /** Reads a feed's input into a writer, or throws {@link IllegalArgumentException} with the cause. */
+    interface InputParser {
+        void parse(byte[] input, String login, BatchWriter out);
+    }
+
     RelayStatus status();
+
+    RuleAdministration rules();
 
     List<CenterStatus> centers();
 
@@ -36,4 +45,12 @@ public interface Administration {
 
     /** Gives the dead letters from a number on, oldest first, until the visitor returns false. */
     void readDeadLetters(long from, Predicate<DeadLetters.Numbered> visitor);
+
+    /**
+     * Sends a dead letter again, and says what became of it. An event that a Center refused goes to that Center alone; anything else goes through the rules.
+     */
+    String resend(DeadLetter letter, InputParser parser);
+
+    /** Returns what has become of the input of a session that was opened here. */
+    InputCounts countsOf(Session session);
 }

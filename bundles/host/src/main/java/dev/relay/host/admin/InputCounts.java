@@ -1,4 +1,4 @@
 package dev.relay.host.admin;
 
 /** What became of the input of a session or a feed. */
-public record InputCounts(long accepted, long rejected, long repeats) {}
+public record InputCounts(long accepted, long dropped, long rejected, long repeats) {}

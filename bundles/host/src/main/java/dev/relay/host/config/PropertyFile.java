@@ -27,14 +27,18 @@ public final class PropertyFile {
     private final Map<String, String> values = new LinkedHashMap<>();
     private final Map<String, Integer> lines = new HashMap<>();
 
-    private PropertyFile(String name, Path root) {
+    private final int firstLine;
+
+    /** Makes an empty one. A key that it lacks is blamed on {@code firstLine}, unless that is 0. */
+    PropertyFile(String name, Path root, int firstLine) {
+        this.firstLine = firstLine;
         this.name = name;
         this.root = root;
     }
 
     /** Reads the file, or throws {@link ConfigException}. Relative paths in it start at {@code root}. */
     public static PropertyFile read(Path file, Path root) {
-        PropertyFile properties = new PropertyFile(String.valueOf(file.getFileName()), root);
+        PropertyFile properties = new PropertyFile(String.valueOf(file.getFileName()), root, 0);
         List<String> text = TextFile.read(file).lines().toList();
         for (int at = 0; at < text.size(); at++) {
             int number = at + 1;
@@ -75,8 +79,8 @@ public final class PropertyFile {
 
     /** Returns the text with the key and where it stands in front. */
     public String at(String key, String text) {
-        Integer line = lines.get(key);
-        return name + (line == null ? "" : ":" + line) + ": " + key + ": " + text;
+        int line = lines.getOrDefault(key, firstLine);
+        return name + (line == 0 ? "" : ":" + line) + ": " + key + ": " + text;
     }
 
     public ConfigException error(String key, String problem) {
@@ -92,9 +96,7 @@ public final class PropertyFile {
     }
 
     private void add(String entry, int line) {
-        if (entry.indexOf('\uFFFD') >= 0 || entry.indexOf(0) >= 0) {
-            throw new ConfigException(name + ":" + line + ": the line is not UTF-8 text; save the file as UTF-8");
-        }
+        TextFile.checkLine(entry, name, line);
         Properties parsed = new Properties();
         try {
             // Pasted text often has no-break spaces around its separators.
@@ -103,14 +105,17 @@ public final class PropertyFile {
             throw new ConfigException(name + ":" + line + ": a \\u escape is malformed; write a backslash as \\\\");
         }
         for (String key : parsed.stringPropertyNames()) {
-            lines.put(key, line);
-            values.put(
-                    key,
-                    REFERENCE
-                            .matcher(parsed.getProperty(key, "").strip())
-                            .replaceAll(
-                                    found -> Matcher.quoteReplacement(resolve(key, found.group(1), found.group(2)))));
+            put(key, parsed.getProperty(key, "").strip(), line);
         }
+    }
+
+    void put(String key, String value, int line) {
+        lines.put(key, line);
+        values.put(
+                key,
+                REFERENCE
+                        .matcher(value)
+                        .replaceAll(found -> Matcher.quoteReplacement(resolve(key, found.group(1), found.group(2)))));
     }
 
     private String resolve(String key, String kind, String argument) {

@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
 
-/** Reads a file that a person wrote. */
+/** Reads and writes a file that people edit. */
 public final class TextFile {
     public static final int MAX_BYTES = 4 << 20;
 
@@ -26,6 +29,28 @@ public final class TextFile {
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
         } catch (IOException e) {
             throw new ConfigException("cannot read " + file + ": " + Causes.describe(e));
+        }
+    }
+
+    /** Refuses a line that was not saved in an encoding which {@link #read} takes. */
+    public static void checkLine(String line, String file, int number) {
+        if (line.indexOf('\uFFFD') >= 0 || line.indexOf(0) >= 0) {
+            throw new ConfigException(file + ":" + number + ": the line is not UTF-8 text; save the file as UTF-8");
+        }
+    }
+
+    /** Replaces a file at one stroke, in UTF-8. It keeps its permissions, and a link to it stays a link. */
+    public static void replace(Path file, String text) throws IOException {
+        Path real = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+        Path temporary = Files.createTempFile(real.getParent(), ".relay", ".tmp");
+        try {
+            if (Files.exists(real) && Files.getFileAttributeView(real, PosixFileAttributeView.class) != null) {
+                Files.setPosixFilePermissions(temporary, Files.getPosixFilePermissions(real));
+            }
+            Files.writeString(temporary, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            Files.move(temporary, real, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(temporary);
         }
     }
 }

@@ -44,7 +44,9 @@ public final class WatchedFiles {
             seen = now;
             seenSinceNs = nanoClock.getAsLong();
         }
-        if (now.equals(applied) || nanoClock.getAsLong() - seenSinceNs < QUIET_NS || beingRewritten(now)) {
+        if (now.equals(applied)
+                || nanoClock.getAsLong() - seenSinceNs < QUIET_NS
+                || !emptied(now).isEmpty()) {
             return false;
         }
         applied = now;
@@ -56,10 +58,16 @@ public final class WatchedFiles {
         return stamps().equals(applied);
     }
 
-    private boolean beingRewritten(Map<Path, Stamp> now) {
+    /** Returns the files that have stood empty for a second, and so hold up the rest. */
+    public List<Path> emptied() {
+        return nanoClock.getAsLong() - seenSinceNs < QUIET_NS ? List.of() : emptied(seen);
+    }
+
+    private List<Path> emptied(Map<Path, Stamp> now) {
         return now.entrySet().stream()
-                .anyMatch(
-                        file -> file.getValue().size() == 0 && !file.getValue().equals(applied.get(file.getKey())));
+                .filter(file -> file.getValue().size() == 0 && !file.getValue().equals(applied.get(file.getKey())))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     private Map<Path, Stamp> stamps() {

@@ -17,7 +17,9 @@ public record DeadLetter(
         /** A feed handler; the content is its input. */
         INPUT,
         /** A Center; the content is a batch of one event. */
-        DELIVERY
+        DELIVERY,
+        /** The rules; the content is a batch of one event, as it came from its feed. */
+        RULES
     }
 
     public DeadLetter {

@@ -126,6 +126,15 @@ public final class LineParser {
         }
     }
 
+    /** Writes the event of a whole line, which must have one. */
+    public void parseEvent(byte[] line, String login, BatchWriter out) throws LineException {
+        if (!start(line, 0, line.length) || !isEvent()) {
+            throw new LineException("only O and D lines are events");
+        }
+        readEvent(out, login);
+        finish(out);
+    }
+
     /** Reads the rest of a line that is no event, with reserved keys like any other. */
     public Map<String, @Nullable Object> readFields() throws LineException {
         scratch.clear();

@@ -14,13 +14,13 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a time from text: in ISO 8601, or by a pattern. It is in UTC unless the text says otherwise. */
-final class TimeParser {
+/** Reads a time from text: in ISO 8601, or by a pattern. It is in UTC unless the text says otherwise. Thread-safe. */
+public final class TimeParser {
     private static final int MAX_CACHED = 64;
     private static final int MAX_PATTERN_CHARS = 100;
     private static final DateTimeFormatter ISO = new DateTimeFormatterBuilder()
@@ -35,25 +35,31 @@ final class TimeParser {
             .toFormatter(Locale.US)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    private final Map<String, DateTimeFormatter> formats = new HashMap<>();
+    private final Map<String, DateTimeFormatter> formats = new ConcurrentHashMap<>();
 
     /** Throws {@link DateTimeException} or {@link IllegalArgumentException} if it cannot. */
-    Instant parse(String text, @Nullable String pattern) {
+    public Instant parse(String text, @Nullable String pattern) {
+        return parse(text, pattern, ZoneOffset.UTC);
+    }
+
+    /** Like {@link #parse(String, String)}, with the zone for a text that names none. */
+    public Instant parse(String text, @Nullable String pattern, ZoneId otherwise) {
         TemporalAccessor parsed = pattern == null
                 ? ISO.parse(text.replace(' ', 'T'))
                 : format(pattern).parse(text);
         ZoneId zone = parsed.query(TemporalQueries.offset());
         if (zone == null) {
-            zone = requireNonNullElse(parsed.query(TemporalQueries.zoneId()), ZoneOffset.UTC);
+            zone = requireNonNullElse(parsed.query(TemporalQueries.zoneId()), otherwise);
         }
         return date(parsed).atTime(time(parsed)).atZone(zone).toInstant();
     }
 
-    private DateTimeFormatter format(String pattern) {
+    /** Throws {@link IllegalArgumentException} if the pattern is malformed. */
+    public DateTimeFormatter format(String pattern) {
         if (pattern.length() > MAX_PATTERN_CHARS) {
             throw new IllegalArgumentException("the pattern is longer than " + MAX_PATTERN_CHARS + " characters");
         }
-        if (formats.size() == MAX_CACHED) {
+        if (formats.size() >= MAX_CACHED) {
             formats.clear();
         }
         // Strict resolving refuses 30 February, but takes yyyy as a year only if it knows the era.

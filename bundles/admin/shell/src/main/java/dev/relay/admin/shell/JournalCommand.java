@@ -7,6 +7,7 @@ import dev.relay.host.journal.Damage;
 import dev.relay.host.journal.JournalReader;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.journal.JournalState;
+import dev.relay.host.rules.Routing;
 import dev.relay.protocol.text.LineWriter;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -116,25 +117,27 @@ public final class JournalCommand extends ListingCommand {
         JournalState journal = relay().journal();
         checkedLimit(limit);
         long start = Math.max(journal.first(), from >= 0 ? from : journal.last() - limit + 1);
-        Listing listing = new Listing("sequence", "time", "login", "line");
+        Listing listing = new Listing("sequence", "time", "login", "centers", "line");
         EventReader event = new EventReader();
         LineWriter lines = new LineWriter();
         relay().readJournal(start, item -> {
             if (item instanceof JournalReader.Stored stored) {
                 SequencedBatch batch = stored.batch();
+                List<List<String>> centers = Routing.centersOf(batch.batch());
                 for (event.reset(batch.batch()); listing.hasRoom(limit) && event.next(); ) {
                     if (batch.first() + event.index() >= start) {
                         listing.add(
                                 batch.first() + event.index(),
                                 Instant.ofEpochMilli(batch.timeMillis()),
                                 event.login(),
+                                centers.get(event.index()).isEmpty() ? List.of("*") : centers.get(event.index()),
                                 lines.toLine(event));
                     }
                 }
             } else if (item instanceof JournalReader.Damaged damaged) {
-                listing.add(damaged.damage().first(), "", "", "# " + damaged.damage());
+                listing.add(damaged.damage().first(), "", "", "", "# " + damaged.damage());
             } else if (item instanceof JournalReader.Missing missing) {
-                listing.add(missing.first(), "", "", "# gone, up to " + missing.last());
+                listing.add(missing.first(), "", "", "", "# gone, up to " + missing.last());
             }
             return listing.hasRoom(limit);
         });

@@ -1,5 +1,8 @@
 package dev.relay.admin.shell;
 
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.rules.RuleKind;
+import dev.relay.host.rules.RuleReport;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.karaf.shell.api.action.lifecycle.Reference;
@@ -17,6 +20,16 @@ public abstract class NameCompleter implements Completer {
 
     @Override
     public int complete(org.apache.karaf.shell.api.console.Session session, CommandLine line, List<String> candidates) {
-        return new StringsCompleter(names().map(Listing::printable).toList()).complete(session, line, candidates);
+        try {
+            return new StringsCompleter(names().map(Listing::printable).toList()).complete(session, line, candidates);
+        } catch (AdminException away) {
+            return -1;
+        }
+    }
+
+    Stream<String> ruleNames(RuleKind kind) {
+        return Services.relay(context).rules().report().rules().stream()
+                .filter(rule -> rule.kind() == kind)
+                .map(RuleReport.Rule::name);
     }
 }

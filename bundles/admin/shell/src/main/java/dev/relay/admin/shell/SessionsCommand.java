@@ -15,7 +15,17 @@ public final class SessionsCommand extends ListingCommand {
     @Override
     void run(PrintStream out) throws IOException {
         Listing listing = new Listing(
-                "id", "feed", "login", "remote", "stream", "opened", "accepted", "rejected", "repeats", "counters");
+                "id",
+                "feed",
+                "login",
+                "remote",
+                "stream",
+                "opened",
+                "accepted",
+                "dropped",
+                "rejected",
+                "repeats",
+                "counters");
         for (SessionStatus session : relay().sessions()) {
             InputCounts counts = session.counts();
             listing.add(
@@ -26,6 +36,7 @@ public final class SessionsCommand extends ListingCommand {
                     session.source(),
                     session.opened().truncatedTo(ChronoUnit.SECONDS),
                     counts.accepted(),
+                    counts.dropped(),
                     counts.rejected(),
                     counts.repeats(),
                     session.counters());

@@ -2,6 +2,7 @@ package dev.relay.admin.shell;
 
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.config.Causes;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Action;
 import org.apache.karaf.shell.api.action.lifecycle.Reference;
@@ -17,7 +18,11 @@ public abstract class ShellCommand implements Action {
 
     @Override
     public final @Nullable Object execute() throws Exception {
-        run(System.out);
+        try {
+            run(System.out);
+        } catch (AdminException e) {
+            throw new AdminException(Listing.printable(Causes.describe(e)), e);
+        }
         return null;
     }
 

@@ -25,7 +25,8 @@ public final class StatusCommand extends ListingCommand {
         RelayStatus status = relay().status();
         List<Problem> problems = problems(status);
         boolean healthy = problems.stream().noneMatch(problem -> problem.severity() == Problem.Severity.ERROR);
-        Listing feeds = new Listing("feed", "plugin", "state", "sessions", "accepted", "rejected", "repeats");
+        Listing feeds =
+                new Listing("feed", "plugin", "state", "sessions", "accepted", "dropped", "rejected", "repeats");
         for (FeedStatus feed : status.feeds()) {
             InputCounts counts = feed.counts();
             feeds.add(
@@ -34,6 +35,7 @@ public final class StatusCommand extends ListingCommand {
                     feed.state(),
                     feed.sessions(),
                     counts.accepted(),
+                    counts.dropped(),
                     counts.rejected(),
                     counts.repeats());
         }
@@ -43,9 +45,7 @@ public final class StatusCommand extends ListingCommand {
             all.put("relayId", status.relayId());
             all.put("healthy", healthy);
             all.put("uptimeSeconds", status.uptime().toSeconds());
-            Listing listed = new Listing("severity", "message");
-            problems.forEach(problem -> listed.add(problem.severity(), problem.message()));
-            all.put("problems", listed.objects());
+            all.put("problems", listing(problems).objects());
             all.put("journal", status.journal() == null ? null : JournalCommand.summary(status.journal()));
             all.put("deadLetters", status.lastDeadLetter());
             all.put("feeds", feeds.objects());
@@ -70,6 +70,12 @@ public final class StatusCommand extends ListingCommand {
             out.println();
             listing.print(out);
         }
+    }
+
+    static Listing listing(List<Problem> problems) {
+        Listing listing = new Listing("severity", "message");
+        problems.forEach(problem -> listing.add(problem.severity(), problem.message()));
+        return listing;
     }
 
     static void printProblems(List<Problem> problems, PrintStream out) {

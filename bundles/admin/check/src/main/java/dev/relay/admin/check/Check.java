@@ -1,0 +1,139 @@
+package dev.relay.admin.check;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.function.RuleFunction;
+import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.connector.amilink.AmiLinkFactory;
+import dev.relay.connector.centerlink.ProtocolLinkFactory;
+import dev.relay.connector.socket.SocketFeedFactory;
+import dev.relay.core.config.ConfigReader;
+import dev.relay.core.config.RelayConfig;
+import dev.relay.core.support.Plugins;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.Folders;
+import dev.relay.host.config.Globs;
+import dev.relay.host.rules.FunctionPlugin;
+import dev.relay.host.rules.RuleCompiler;
+import dev.relay.host.rules.RuleReport;
+import dev.relay.host.rules.RuleSet;
+import dev.relay.host.rules.RuleSource;
+import dev.relay.transform.CompilerComponent;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Validates a configuration folder, and runs the rule tests in it. */
+public final class Check {
+    private static final int PASSED = 0;
+    private static final int FAILED = 1;
+    private static final int MISUSED = 2;
+    private static final String USAGE = """
+        Usage: relay-check [--strict] [FOLDER [TEST-FILE...]]
+        Checks relay.cfg, the rule files and the lookup tables in FOLDER, by default the distribution's etc, and runs
+        the rule tests in the given files, by default FOLDER/*.relay.test. With --strict a warning fails too.
+        The exit status is 0 if all is well, 1 if not, and 2 for a wrong command line.""";
+
+    private final PrintStream out;
+    private final Path home;
+
+    private Check(Path home, PrintStream out) {
+        this.home = home;
+        this.out = out;
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(run(
+                Path.of(System.getProperty("relay.home", ".")),
+                List.of(arguments),
+                new PrintStream(System.out, true, UTF_8)));
+    }
+
+    /** Returns the exit status. */
+    public static int run(Path home, List<String> arguments, PrintStream out) {
+        List<String> paths = arguments.stream()
+                .filter(argument -> !argument.equals("--strict"))
+                .toList();
+        if (paths.stream().anyMatch(argument -> argument.startsWith("-"))) {
+            out.println(USAGE);
+            return paths.contains("--help") || paths.contains("-h") ? PASSED : MISUSED;
+        }
+        Path given = (paths.isEmpty() ? home.resolve("etc") : Path.of(paths.get(0)))
+                .toAbsolutePath()
+                .normalize();
+        Path folder = Files.exists(given.resolve("relay.cfg")) ? given : given.resolve("etc");
+        if (!Files.exists(folder.resolve("relay.cfg"))) {
+            out.println("There is no relay.cfg in " + given + "; give the folder that holds it");
+            return MISUSED;
+        }
+        List<Path> tests = paths.size() > 1
+                ? paths.stream().skip(1).map(Path::of).toList()
+                : Globs.matching(folder.resolve("*.relay.test"));
+        Check check = new Check(home, out);
+        try {
+            return check.check(
+                            new Folders(requireNonNullElse(folder.getParent(), folder), folder),
+                            tests,
+                            paths.size() < arguments.size())
+                    ? PASSED
+                    : FAILED;
+        } catch (ConfigException e) {
+            check.print("ERROR: " + e.getMessage());
+            return FAILED;
+        }
+    }
+
+    private boolean check(Folders folders, List<Path> testFiles, boolean strict) {
+        Plugins<FeedHandlerFactory> handlers = new Plugins<>();
+        Plugins<CenterLinkFactory> links = new Plugins<>();
+        List<String> warnings = new ArrayList<>();
+        JarServices services =
+                new JarServices(List.of(home.resolve("plugins"), folders.root().resolve("plugins")), warnings::add);
+        List.<FeedHandlerFactory>of(new SocketFeedFactory()).forEach(handlers::add);
+        List.of(new ProtocolLinkFactory(), new AmiLinkFactory()).forEach(links::add);
+        services.find(FeedHandlerFactory.class).forEach(handlers::add);
+        services.find(CenterLinkFactory.class).forEach(links::add);
+        List<FunctionPlugin> functions = services.find(RuleFunction.class).stream()
+                .map(FunctionPlugin::new)
+                .toList();
+        warnings.forEach(warning -> print("WARNING: " + warning));
+
+        RelayConfig config = ConfigReader.read(folders);
+        config.checkWith(handlers, links);
+        RuleSource source = config.rules().read(null);
+        RuleCompiler compiler = new CompilerComponent();
+        Function<InstantSource, RuleSet> rules = clock ->
+                compiler.compile(source, new RuleCompiler.Context(config.centerNames(), functions, clock), null);
+        RuleReport report = rules.apply(InstantSource.system()).report();
+        List<String> more = Stream.concat(config.warningsWith(handlers, links).stream(), report.warnings().stream())
+                .toList();
+        more.forEach(warning -> print("WARNING: " + warning));
+        print("Valid: " + report.rules().size() + " rules, "
+                + report.dictionaries().size() + " dictionaries, "
+                + report.tables().size() + " lookup tables");
+
+        List<RuleTest> tests = testFiles.stream()
+                .flatMap(file -> RuleTestFile.read(file, config.centerNames()).stream())
+                .toList();
+        int failed = 0;
+        for (RuleTest test : tests) {
+            List<String> failures = test.run(rules.apply(InstantSource.fixed(test.now())), config.centerNames());
+            print((failures.isEmpty() ? "PASS " : "FAIL ") + test.title());
+            failures.forEach(failure -> print("  " + failure));
+            failed += failures.isEmpty() ? 0 : 1;
+        }
+        print(tests.isEmpty() ? "No rule tests" : tests.size() - failed + " of " + tests.size() + " rule tests passed");
+        return failed == 0 && !(strict && warnings.size() + more.size() > 0);
+    }
+
+    private void print(String line) {
+        out.println(line.replaceAll("\\p{Cntrl}", " "));
+    }
+}

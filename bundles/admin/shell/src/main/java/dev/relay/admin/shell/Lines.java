@@ -1,0 +1,30 @@
+package dev.relay.admin.shell;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.host.admin.AdminException;
+import dev.relay.protocol.text.LineException;
+import dev.relay.protocol.text.LineParser;
+
+/** Reads the one line that a command is given. */
+final class Lines {
+    private static final int MAX_LINE_BYTES = 1 << 20;
+
+    private Lines() {}
+
+    /** Writes the line's event, or throws {@link IllegalArgumentException} with the cause. */
+    static void parse(byte[] line, String login, BatchWriter out) {
+        try {
+            if (line.length > MAX_LINE_BYTES) {
+                throw new LineException("the line is longer than the limit of " + MAX_LINE_BYTES + " bytes");
+            }
+            new LineParser().parseEvent(line, login, out);
+        } catch (LineException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    static AdminException refusal(String line, IllegalArgumentException cause) {
+        return new AdminException(
+                cause.getMessage() + (line.contains("|") ? "" : "; put the whole line in single quotes"), cause);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.relay.admin.shell;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.support.completers.StringsCompleter;
+import org.jspecify.annotations.Nullable;
+
+/** A command that writes a transform. */
+public abstract class TransformCommand extends RuleCommand {
+    @Option(name = "--dictionary", description = "The dictionary that makes the fields; '' leaves them as they are")
+    @Completion(DictionaryCompleter.class)
+    @Nullable
+    String dictionary;
+
+    @Option(name = "--options", description = "PASSTHROUGH keeps the fields that the dictionary does not map")
+    @Completion(value = StringsCompleter.class, values = "PASSTHROUGH")
+    @Nullable
+    String options;
+
+    @Override
+    Map<String, @Nullable String> ownFields() {
+        Map<String, @Nullable String> fields = new HashMap<>();
+        fields.put("Dictionary", dictionary);
+        fields.put("Options", options);
+        return fields;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.rules.RuleEdit;
+import dev.relay.host.rules.RuleKind;
+import java.io.PrintStream;
+import java.util.Map;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Removes a transform. */
+@Service
+@Command(
+        scope = "relay",
+        name = "transform-remove",
+        description = "Remove a transform from its file, and put that in force")
+public final class TransformRemoveCommand extends ShellCommand {
+    @Argument(name = "name", required = true, description = "The transform")
+    @Completion(TransformCompleter.class)
+    String name;
+
+    @Override
+    void run(PrintStream out) {
+        relay().rules().edit(new RuleEdit(RuleKind.TRANSFORM, RuleEdit.Action.REMOVE, name, Map.of()));
+        out.println(Listing.printable("Removed the transform " + name));
+    }
+}

@@ -1,0 +1,19 @@
+package dev.relay.core.pipeline;
+
+import dev.relay.api.event.Batch;
+import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.journal.SourcePosition;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One commit, once it has been through the rules. It is valid until it has been submitted.
+ *
+ * @param centers those that must acknowledge it before it counts as delivered; null for all
+ */
+public record Submission(
+        Batch batch,
+        @Nullable SourcePosition position,
+        List<DeadLetter> rejected,
+        @Nullable Set<String> centers) {}

@@ -1,0 +1,279 @@
+package dev.relay.core.rules;
+
+import dev.relay.api.function.RuleFunction;
+import dev.relay.core.config.RuleFiles;
+import dev.relay.core.support.PluginCalls;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.WatchedFiles;
+import dev.relay.host.journal.JournalSettings;
+import dev.relay.host.rules.FunctionPlugin;
+import dev.relay.host.rules.RuleCompiler;
+import dev.relay.host.rules.RuleReport;
+import dev.relay.host.rules.RuleSet;
+import dev.relay.host.rules.RuleSource;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the gate supplied with compiled rules, as their files change and as the compiler and functions come and go.
+ * It keeps the text of the last good set, so that a restart of the compiler brings that set back, whatever the files
+ * hold by then. The methods that change it are for one thread at a time.
+ */
+public final class RuleKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(RuleKeeper.class);
+
+    /** All that a set of rules is made from. */
+    private record Basis(
+            RuleSource source,
+            List<String> centers,
+            RuleCompiler compiler,
+            List<FunctionPlugin> functions,
+            JournalSettings journal) {}
+
+    private final RuleGate gate;
+    private final List<RuleCompiler> compilers = new CopyOnWriteArrayList<>();
+    private final List<FunctionPlugin> functions = new CopyOnWriteArrayList<>();
+    private @Nullable RuleFiles files;
+    private WatchedFiles watched = new WatchedFiles(List::of, System::nanoTime);
+    private WatchedFiles tablesOfRefused = watched;
+    private @Nullable RuleSource latest;
+    private @Nullable Basis inForce;
+    private @Nullable Basis refused;
+    private volatile @Nullable RuleSource good;
+    private volatile @Nullable String readError;
+    private volatile @Nullable String compileError;
+    private volatile List<Path> emptied = List.of();
+    private Map<String, String> namedCenters = Map.of();
+
+    public RuleKeeper(RuleGate gate) {
+        this.gate = gate;
+    }
+
+    public void add(RuleCompiler compiler) {
+        compilers.add(0, compiler);
+    }
+
+    public void remove(RuleCompiler compiler) {
+        compilers.remove(compiler);
+        if (inForce != null && inForce.compiler().equals(compiler)) {
+            close();
+        }
+        refused = null;
+    }
+
+    public void add(RuleFunction function) {
+        String name = function.getClass().getName();
+        try {
+            functions.add(0, PluginCalls.call(name, () -> new FunctionPlugin(function)));
+        } catch (RuntimeException e) {
+            LOG.error("Ignoring the function {}, which cannot describe itself", name, e);
+        }
+    }
+
+    /** Returns once the function is no longer called. If rules need it, feeds wait. */
+    @SuppressWarnings("ReferenceEquality") // A plugin's equals is not to be trusted.
+    public void remove(RuleFunction function) {
+        functions.removeIf(plugin -> plugin.function() == function);
+        RuleSet rules = gate.rules();
+        if (rules != null && !functions.containsAll(rules.plugins())) {
+            gate.shut();
+        }
+    }
+
+    /** Reads the files if they are others than before, or have changed and settled. Returns whether it did. */
+    public boolean follow(RuleFiles wanted) {
+        boolean moved = !wanted.equals(files);
+        if (moved) {
+            files = wanted;
+            watched = new WatchedFiles(wanted::paths, System::nanoTime);
+        }
+        boolean changed = moved || watched.poll();
+        emptied = watched.emptied();
+        if (changed) {
+            read(wanted, moved ? null : latest);
+        }
+        return changed;
+    }
+
+    /** Takes the files as they are now, without waiting for them to settle. */
+    public void readNow() {
+        if (files != null) {
+            watched = new WatchedFiles(files::paths, System::nanoTime);
+            read(files, latest);
+        }
+    }
+
+    /**
+     * Returns where a route names a Center that is not among these; null if no route does, or if the newest files do
+     * not and are good.
+     */
+    public @Nullable String objectionTo(List<String> centers) {
+        Map.Entry<String, String> named = namedCenters.entrySet().stream()
+                .filter(center -> !centers.contains(center.getKey()))
+                .findFirst()
+                .orElse(null);
+        if (named == null || newestFit(centers)) {
+            return null;
+        }
+        return "the Center \"" + named.getKey() + "\" cannot be removed while the route at " + named.getValue()
+                + " names it";
+    }
+
+    /** Puts the newest files in force if they are good, else the last good ones. */
+    public void reconcile(List<String> centers, JournalSettings journal) {
+        if (compilers.isEmpty()) {
+            return;
+        }
+        Basis wanted =
+                latest == null ? null : new Basis(latest, centers, compilers.get(0), List.copyOf(functions), journal);
+        if (wanted != null && (!wanted.equals(refused) || tablesOfRefused.poll())) {
+            RuleSource source = wanted.source();
+            List<Path> tableFiles =
+                    wanted.equals(inForce) ? List.of() : wanted.compiler().tableFiles(source);
+            tablesOfRefused = new WatchedFiles(() -> tableFiles, System::nanoTime);
+            compileError = install(wanted);
+            refused = compileError == null ? null : wanted;
+            if (compileError != null) {
+                LOG.error("{}", compileError);
+                fallBack(wanted);
+            }
+        }
+    }
+
+    public void maintain() {
+        RuleSet rules = gate.rules();
+        if (rules != null) {
+            rules.maintain();
+        }
+    }
+
+    public void close() {
+        inForce = null;
+        try {
+            gate.remove();
+        } catch (IOException e) {
+            LOG.error("The lookup tables could not be stored", e);
+        }
+    }
+
+    /** Compiles files without putting them in force. Thread-safe. */
+    public RuleSet compile(RuleSource source, List<String> centers) {
+        return compiler()
+                .compile(
+                        source,
+                        new RuleCompiler.Context(centers, List.copyOf(functions), InstantSource.system()),
+                        gate.rules());
+    }
+
+    public RuleCompiler compiler() {
+        return compilers.stream()
+                .findFirst()
+                .orElseThrow(() -> new AdminException("the transform bundle is not running"));
+    }
+
+    public List<FunctionPlugin> functions() {
+        return List.copyOf(functions);
+    }
+
+    public RuleSet inForce() {
+        RuleSet rules = gate.rules();
+        if (rules == null || !gate.isOpen()) {
+            throw new AdminException("no rules are in force; relay:status says why");
+        }
+        return rules;
+    }
+
+    public List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>();
+        String error = readError != null ? readError : compileError;
+        if (compilers.isEmpty()) {
+            problems.add(Problem.error("the transform bundle is not running, so feeds wait"));
+        } else if (error != null) {
+            problems.add(Problem.error(
+                    error + (gate.isOpen() ? "; the last good rules stay in force" : "; feeds wait for good rules")));
+        }
+        emptied.forEach(file -> problems.add(Problem.warning(file.getFileName()
+                + " is empty, so no rule file is reloaded; to have no rules, leave a comment in it")));
+        RuleSet rules = gate.rules();
+        if (rules != null) {
+            RuleReport report = rules.report();
+            report.errors().forEach(message -> problems.add(Problem.error(message)));
+            report.warnings().forEach(message -> problems.add(Problem.warning(message)));
+        }
+        return problems;
+    }
+
+    private void read(RuleFiles from, @Nullable RuleSource before) {
+        try {
+            RuleSource read = from.read(before);
+            // If they changed under the reading, the next change that settles brings them.
+            if (watched.unchanged()) {
+                latest = read;
+                readError = null;
+            }
+        } catch (ConfigException e) {
+            readError = e.getMessage();
+            LOG.error("{}", readError);
+        }
+    }
+
+    private boolean newestFit(List<String> centers) {
+        if (latest == null || compilers.isEmpty()) {
+            return false;
+        }
+        try {
+            compile(latest, centers);
+            return true;
+        } catch (ConfigException e) {
+            return false;
+        }
+    }
+
+    private void fallBack(Basis failed) {
+        RuleSource last = good;
+        if (last != null && !last.equals(failed.source())) {
+            String error =
+                    install(new Basis(last, failed.centers(), failed.compiler(), failed.functions(), failed.journal()));
+            if (error != null) {
+                LOG.warn("The last good rules cannot be compiled either: {}", error);
+            }
+        }
+    }
+
+    /** Returns why it could not; null if it did. */
+    private @Nullable String install(Basis basis) {
+        if (basis.equals(inForce) && gate.isOpen()) {
+            return null;
+        }
+        try {
+            RuleSet rules = compile(basis.source(), basis.centers());
+            gate.install(rules, basis.journal());
+            inForce = basis;
+            good = basis.source();
+            namedCenters = rules.namedCenters();
+            RuleReport report = rules.report();
+            LOG.info(
+                    "{} rules are in force, with {} dictionaries and {} tables",
+                    report.rules().size(),
+                    report.dictionaries().size(),
+                    report.tables().size());
+            report.warnings().forEach(warning -> LOG.warn("{}", warning));
+            return null;
+        } catch (ConfigException e) {
+            return e.getMessage();
+        } catch (IOException e) {
+            return "a lookup table cannot be kept: " + Causes.describe(e);
+        }
+    }
+}

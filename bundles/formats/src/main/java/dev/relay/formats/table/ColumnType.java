@@ -1,0 +1,90 @@
+package dev.relay.formats.table;
+
+import dev.relay.api.event.EnumValue;
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the text of a cell into a field's value. */
+public final class ColumnType {
+    public static final ColumnType TEXT = new ColumnType("String", text -> text);
+    /** A column that is left out. */
+    public static final ColumnType SKIP = new ColumnType("Skip", text -> text);
+
+    static final ColumnType BOOLEAN = new ColumnType("Boolean", ColumnType::truth);
+
+    private static final Pattern WITH_PATTERN = Pattern.compile("(?i)(?:date|utc|timestamp)\\((.{1,100})\\)");
+
+    private final String name;
+    private final Function<String, @Nullable Object> reader;
+
+    private ColumnType(String name, Function<String, @Nullable Object> reader) {
+        this.name = name;
+        this.reader = reader;
+    }
+
+    /**
+     * Returns the type that a user names.
+     *
+     * @throws IllegalArgumentException if there is none
+     */
+    public static ColumnType named(String name, char decimal) {
+        Matcher date = WITH_PATTERN.matcher(name);
+        if (date.matches()) {
+            return new ColumnType(name, Dates.byPattern(date.group(1))::apply);
+        }
+        return switch (name.toLowerCase(Locale.ROOT)) {
+            case "string", "character" -> TEXT;
+            case "skip" -> SKIP;
+            case "boolean" -> BOOLEAN;
+            case "enum" -> new ColumnType("Enum", EnumValue::new);
+            case "byte", "short", "int", "integer" ->
+                number("Integer", decimal, plain -> Math.toIntExact(whole(plain)));
+            case "long" -> number("Long", decimal, ColumnType::whole);
+            case "float" -> number("Float", decimal, Float::valueOf);
+            case "double" -> number("Double", decimal, Double::valueOf);
+            case "bigdecimal", "decimal" -> number("BigDecimal", decimal, BigDecimal::new);
+            case "date", "utc", "timestamp" -> date(Dates.Order.UNKNOWN);
+            default ->
+                throw new IllegalArgumentException(
+                        "\"" + name
+                                + "\" is no class; use String, Enum, Boolean, Integer, Long, Float, Double, BigDecimal, Date(pattern) or Skip");
+        };
+    }
+
+    static ColumnType date(Dates.Order order) {
+        return new ColumnType("Date" + order.suffix, text -> Dates.parse(text, order));
+    }
+
+    /** Returns the value, or null if the text is not of this type. */
+    public @Nullable Object read(String text) {
+        return reader.apply(text);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private static ColumnType number(String name, char decimal, Function<String, Object> fromPlain) {
+        return new ColumnType(name, text -> {
+            String plain = Numbers.plain(text, decimal);
+            try {
+                return plain == null ? null : fromPlain.apply(plain);
+            } catch (NumberFormatException | ArithmeticException outOfRange) {
+                return null;
+            }
+        });
+    }
+
+    private static long whole(String plain) {
+        return Numbers.isWhole(plain) ? Long.parseLong(plain) : new BigDecimal(plain).longValueExact();
+    }
+
+    private static @Nullable Boolean truth(String text) {
+        return text.equalsIgnoreCase("true") ? Boolean.TRUE : text.equalsIgnoreCase("false") ? Boolean.FALSE : null;
+    }
+}

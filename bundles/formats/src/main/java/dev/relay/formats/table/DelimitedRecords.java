@@ -1,0 +1,143 @@
+package dev.relay.formats.table;
+
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of delimited text. After one that cannot be read, it goes on from that row's second line. */
+final class DelimitedRecords implements Records {
+    private static final int MAX_ROW_CHARS = 1 << 20;
+    private static final int MAX_CELLS = 4096;
+    /** Each time means reading the file again up to there. */
+    private static final int MAX_RESTARTS = 100;
+
+    private final Dialect.Bytes file;
+    private final Dialect dialect;
+    private final Cells cells = new Cells();
+    private @Nullable BufferedReader text;
+    private Iterator<List<String>> rows = Collections.emptyIterator();
+    private long skipped;
+    private long line;
+    private int restarts;
+
+    private final class Cells extends AbstractBaseCsvCallbackHandler<List<String>> {
+        private final List<String> row = new ArrayList<>();
+        private int chars;
+
+        @Override
+        protected void handleBegin(long start) {
+            line = skipped + start;
+            row.clear();
+            chars = 0;
+        }
+
+        @Override
+        protected void handleField(int index, char[] buffer, int offset, int length, boolean quoted) {
+            chars += length;
+            if (index >= MAX_CELLS || chars > MAX_ROW_CHARS) {
+                throw new CsvParseException("the row is too large");
+            }
+            int from = offset;
+            int to = offset + length;
+            while (!quoted && from < to && isSpace(buffer[from])) {
+                from++;
+            }
+            while (!quoted && from < to && isSpace(buffer[to - 1])) {
+                to--;
+            }
+            row.add(new String(buffer, from, to - from));
+        }
+
+        @Override
+        protected List<String> buildRecord() {
+            return row;
+        }
+    }
+
+    DelimitedRecords(Dialect.Bytes file, Dialect dialect, long skippedLines) {
+        this.file = file;
+        this.dialect = dialect;
+        this.skipped = skippedLines;
+    }
+
+    @Override
+    public @Nullable List<String> next() throws IOException {
+        if (text == null) {
+            open();
+        }
+        try {
+            return rows.hasNext() ? rows.next() : null;
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        } catch (CsvParseException e) {
+            close();
+            skipped = line;
+            String problem =
+                    "line " + line + ": a quote is left open or has text after it, or the row is past the limits of "
+                            + MAX_ROW_CHARS + " characters and " + MAX_CELLS + " cells";
+            if (++restarts > MAX_RESTARTS) {
+                throw new IOException(
+                        problem + "; that makes more than " + MAX_RESTARTS + " such rows, so check the quote character",
+                        e);
+            }
+            throw new TableException(problem);
+        }
+    }
+
+    @Override
+    public long line() {
+        return line;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (text != null) {
+            text.close();
+            text = null;
+        }
+    }
+
+    private void open() throws IOException {
+        BufferedReader in = Dialect.reader(file, dialect.encoding());
+        text = in;
+        skipLines(in);
+        rows = CsvReader.builder()
+                .fieldSeparator(dialect.delimiter())
+                .quoteCharacter(dialect.quote())
+                .commentCharacter('\uFFFF')
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .allowUnclosedQuote(false)
+                .trimWhitespacesAroundQuotes(dialect.padded())
+                .maxBufferSize(2 * MAX_ROW_CHARS)
+                .build(cells, in)
+                .iterator();
+    }
+
+    /** Not {@code readLine}, which would hold a line of any length. */
+    private void skipLines(BufferedReader in) throws IOException {
+        long left = skipped;
+        for (int c; left > 0 && (c = in.read()) >= 0; ) {
+            if (c == '\r') {
+                in.mark(1);
+                if (in.read() != '\n') {
+                    in.reset();
+                }
+            }
+            left -= c == '\r' || c == '\n' ? 1 : 0;
+        }
+    }
+
+    private static boolean isSpace(char c) {
+        return c == ' ' || c == '\t' || c == '\u00A0';
+    }
+}

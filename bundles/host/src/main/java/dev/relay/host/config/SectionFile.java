@@ -1,0 +1,81 @@
+package dev.relay.host.config;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A file of {@code [name]} sections, each with {@code key = value} lines. A backslash is text, and quotes around a value are dropped. */
+public final class SectionFile {
+    private static final int MAX_SECTIONS = 1000;
+    private static final Pattern HEAD = Pattern.compile("\\[\\s*(.*?)\\s*]\\s*(?:[#;].*)?");
+    private static final Pattern NAME = Pattern.compile("[\\w][\\w.-]{0,63}");
+    private static final Pattern ENTRY = Pattern.compile("([^=:\\s]+)\\s*[=:]\\s*(.*)");
+
+    /**
+     * One section.
+     *
+     * @param line where its name is
+     */
+    public record Section(String file, String name, int line, PropertyFile properties) {
+        public ConfigException error(String problem) {
+            return new ConfigException(file + ":" + line + ": [" + name + "]: " + problem);
+        }
+    }
+
+    private SectionFile() {}
+
+    /** Returns the sections in order, or throws {@link ConfigException}. */
+    public static List<Section> parse(String file, String text, Path root) {
+        Map<String, Section> sections = new LinkedHashMap<>();
+        Section section = null;
+        int number = 0;
+        for (String raw : text.lines().toList()) {
+            String line = raw.replace('\u00A0', ' ').strip();
+            String where = file + ":" + ++number + ": ";
+            if (isBlankOrComment(line)) {
+                continue;
+            }
+            TextFile.checkLine(line, file, number);
+            Matcher head = HEAD.matcher(line);
+            Matcher entry = ENTRY.matcher(line);
+            if (head.matches()) {
+                section = new Section(file, head.group(1), number, new PropertyFile(file, root, number));
+                add(section, sections);
+            } else if (!entry.matches()) {
+                throw new ConfigException(where + "write [name] to begin a section, or key = value");
+            } else if (section == null) {
+                throw new ConfigException(where + "a [name] line must come before the first key");
+            } else {
+                String key = entry.group(1);
+                if (section.properties().keys().contains(key)) {
+                    throw new ConfigException(where + key + " is given twice in [" + section.name() + "]");
+                }
+                section.properties().put(key, unquoted(entry.group(2)), number);
+            }
+        }
+        return List.copyOf(sections.values());
+    }
+
+    static boolean isBlankOrComment(String line) {
+        return line.isEmpty() || line.startsWith("#") || line.startsWith(";");
+    }
+
+    private static void add(Section section, Map<String, Section> sections) {
+        if (!NAME.matcher(section.name()).matches()) {
+            throw section.error("a name has up to 64 letters, digits, and _ . -");
+        }
+        Section same = sections.put(section.name(), section);
+        if (same != null) {
+            throw section.error("line " + same.line() + " has this name already");
+        } else if (sections.size() > MAX_SECTIONS) {
+            throw section.error("there are more than the limit of " + MAX_SECTIONS + " sections");
+        }
+    }
+
+    private static String unquoted(String value) {
+        return value.matches("\"[^\"]*\"|'[^']*'") ? value.substring(1, value.length() - 1) : value;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.relay.host.rules;
+
+import dev.relay.api.event.Batch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One consistent set of transforms, dictionaries, routes and lookup tables. Thread-safe. */
+public interface RuleSet {
+    /** The limits on what comes out, and the kinds of rule whose work is logged. */
+    record Settings(int maxEventBytes, int maxBatchBytes, Set<RuleKind> debug) {}
+
+    /** An event that the rules could not deal with, as a batch of one. */
+    record Rejection(String reason, String login, Batch event) {}
+
+    /** What became of a batch. It is valid until it is closed. */
+    interface Outcome extends AutoCloseable {
+        /** Returns what is to be journaled, with its {@link Routing}. */
+        Batch batch();
+
+        /** Returns the Centers that get any of it; null for all. */
+        @Nullable
+        Set<String> centers();
+
+        /** Returns how many of the events that came in were not rejected, and gave nothing for any Center. */
+        int dropped();
+
+        List<Rejection> rejections();
+
+        @Override
+        void close();
+    }
+
+    /** Loads the tables that are kept from flowing rows, and keeps them in this folder from now on. */
+    void keepTablesIn(Path folder, boolean durable) throws IOException;
+
+    Outcome apply(Batch batch, Settings settings);
+
+    /** Says what would become of a batch's first event. Nothing is counted or changed. */
+    Explanation explain(Batch batch);
+
+    /** Stores the rows that tables have taken so far. A commit is not safe before that. */
+    void sync() throws IOException;
+
+    /** Reads the tables again whose sources have changed. For one thread, a few times a second. */
+    void maintain();
+
+    /** Stores and releases whatever the next set does not share. */
+    void retire(@Nullable RuleSet next) throws IOException;
+
+    /** Returns, for each Center that a route names, where that is. */
+    Map<String, String> namedCenters();
+
+    /** Returns the vendors' functions that the rules call. */
+    Set<FunctionPlugin> plugins();
+
+    RuleReport report();
+}

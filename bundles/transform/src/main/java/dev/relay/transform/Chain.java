@@ -1,0 +1,136 @@
+package dev.relay.transform;
+
+import dev.relay.api.event.EventKind;
+import dev.relay.api.event.EventReader;
+import dev.relay.api.event.Shape;
+import dev.relay.transform.expression.Failure;
+import dev.relay.transform.expression.Scope;
+import dev.relay.transform.expression.Value;
+import dev.relay.transform.rules.Rule;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the rules of one kind over an event. For each shape it works out once which rules have a say and where their
+ * fields are, so rules for other types cost nothing. For one thread at a time.
+ *
+ * @param <P> what a rule's action needs for one shape
+ */
+final class Chain<P> {
+    private static final int MAX_CACHED_WEIGHT = 100_000;
+
+    /** One rule, for one shape. It has no plan if it is for other types. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Step<P>(Rule rule, int[] slots, @Nullable P plan) {}
+
+    private final List<Rule> rules;
+    private final Scope scope;
+    private final Observer observer;
+    private final BiFunction<Rule, Shape, P> planner;
+    private final Value result = new Value();
+    private final Map<Shape, List<Step<P>>> upserts = new HashMap<>();
+    private final Map<Shape, List<Step<P>>> deletes = new HashMap<>();
+    private int cachedWeight;
+
+    Chain(List<Rule> rules, Scope scope, Observer observer, BiFunction<Rule, Shape, P> planner) {
+        this.rules = rules;
+        this.scope = scope;
+        this.observer = observer;
+        this.planner = planner;
+    }
+
+    /**
+     * Gives the plan of each rule that takes the event to {@code action}, with the scope bound for that rule.
+     *
+     * @return the last rule to have a say; null if none had
+     */
+    @Nullable
+    Rule run(EventReader event, Consumer<P> action) {
+        List<Step<P>> steps = stepsFor(event.kind(), event.shape());
+        Rule rule = null;
+        for (int i = 0; i < steps.size(); i++) {
+            Step<P> step = steps.get(i);
+            rule = step.rule();
+            scope.bind(event, step.slots());
+            P plan = step.plan();
+            if (plan == null ? passOver(rule, event) : judge(rule, event, plan, action)) {
+                break;
+            }
+        }
+        return rule;
+    }
+
+    private boolean passOver(Rule rule, EventReader event) {
+        observer.judged(rule, event, Observer.Verdict.OTHER_TYPE, rule.breaksOnFalse());
+        return rule.breaksOnFalse();
+    }
+
+    /** Returns whether the chain ends here. */
+    private boolean judge(Rule rule, EventReader event, P plan, Consumer<P> action) {
+        boolean holds = false;
+        Failure failure = null;
+        try {
+            holds = scope.test(rule.condition(), result);
+        } catch (Failure e) {
+            failure = e;
+        }
+        boolean unknown = scope.neededAbsentField() && event.kind() == EventKind.DELETE;
+        boolean breaks = !unknown && (holds ? rule.breaksOnTrue() : rule.breaksOnFalse());
+        observer.judged(
+                rule,
+                event,
+                unknown
+                        ? Observer.Verdict.UNKNOWN
+                        : holds
+                                ? Observer.Verdict.TRUE
+                                : scope.neededAbsentField() && event.hasId()
+                                        ? Observer.Verdict.MISSED
+                                        : Observer.Verdict.FALSE,
+                breaks);
+        if (failure != null && !unknown) {
+            observer.failed(rule, failure.getMessage());
+        }
+        if (holds || unknown) {
+            action.accept(plan);
+        }
+        return breaks;
+    }
+
+    private List<Step<P>> stepsFor(EventKind kind, Shape shape) {
+        Map<Shape, List<Step<P>>> cache = kind == EventKind.UPSERT ? upserts : deletes;
+        List<Step<P>> steps = cache.get(shape);
+        if (steps == null) {
+            steps = plan(kind, shape);
+            int weight = (steps.size() + 1) * (shape.size() + 10);
+            cachedWeight += weight;
+            if (cachedWeight > MAX_CACHED_WEIGHT) {
+                upserts.clear();
+                deletes.clear();
+                cachedWeight = weight;
+            }
+            cache.put(shape, steps);
+        }
+        return steps;
+    }
+
+    private List<Step<P>> plan(EventKind kind, Shape shape) {
+        List<Step<P>> steps = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule.takes(kind, shape.type())) {
+                steps.add(new Step<>(rule, rule.fields().slotsIn(shape), planner.apply(rule, shape)));
+                String mismatch = rule.fields().caseMismatchIn(shape);
+                if (mismatch != null) {
+                    observer.warn(rule.place() + ": " + mismatch);
+                }
+            } else if (rule.breaksOnFalse() || observer.wantsAll()) {
+                steps.add(new Step<>(rule, new int[0], null));
+            }
+        }
+        return steps;
+    }
+}

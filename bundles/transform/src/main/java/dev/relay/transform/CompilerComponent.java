@@ -1,0 +1,39 @@
+package dev.relay.transform;
+
+import dev.relay.host.rules.FunctionPlugin;
+import dev.relay.host.rules.RuleCompiler;
+import dev.relay.host.rules.RuleEdit;
+import dev.relay.host.rules.RuleSet;
+import dev.relay.host.rules.RuleSource;
+import dev.relay.transform.expression.Functions;
+import dev.relay.transform.lookup.Tables;
+import dev.relay.transform.rules.RuleEditor;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers the compiler to core. */
+@Component
+public final class CompilerComponent implements RuleCompiler {
+    @Override
+    public RuleSet compile(RuleSource source, Context context, @Nullable RuleSet previous) {
+        return new CompiledRules(source, context, previous instanceof CompiledRules ours ? ours : null);
+    }
+
+    @Override
+    public List<Path> tableFiles(RuleSource source) {
+        return Tables.files(source);
+    }
+
+    @Override
+    public String edit(RuleSource.File file, RuleEdit edit) {
+        return RuleEditor.edit(file, edit);
+    }
+
+    @Override
+    public Map<String, String> functions(List<FunctionPlugin> plugins) {
+        return new Functions(plugins, (table, column) -> (key, name) -> null).help();
+    }
+}

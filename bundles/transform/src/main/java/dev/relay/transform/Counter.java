@@ -1,0 +1,92 @@
+package dev.relay.transform;
+
+import dev.relay.api.event.EventReader;
+import dev.relay.host.rules.RuleKind;
+import dev.relay.transform.rules.Rule;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts what a set of rules does, and logs the first of each kind of surprise. Thread-safe. */
+final class Counter implements Observer {
+    private static final Logger LOG = LoggerFactory.getLogger(Counter.class);
+    private static final int MAX_TYPES = 1000;
+    private static final int MAX_WARNINGS = 100;
+
+    private final Map<String, LongAdder> drops;
+    private final Set<String> warnings = ConcurrentHashMap.newKeySet();
+
+    Counter(@Nullable Counter previous) {
+        this.drops = previous == null ? new ConcurrentHashMap<>() : previous.drops;
+    }
+
+    @Override
+    public boolean wantsAll() {
+        return false;
+    }
+
+    @Override
+    public void judged(Rule rule, EventReader event, Verdict verdict, boolean breaks) {
+        if (verdict == Verdict.TRUE || verdict == Verdict.UNKNOWN) {
+            rule.counts().matched.increment();
+        } else if (verdict == Verdict.MISSED && rule.counts().miss()) {
+            warn(
+                    rule.place() + ": an update of " + printable(event.shape().type()) + " missed the " + rule.kind()
+                            + " \"" + rule.name()
+                            + "\" only because it lacks a field that the rule tests; send that field with every update, or test the id");
+        }
+    }
+
+    @Override
+    public void failed(Rule rule, String cause) {
+        rule.counts().fail(cause);
+    }
+
+    @Override
+    public void skipped(Rule rule, String target) {}
+
+    @Override
+    public void dropped(RuleKind kind, @Nullable Rule last, String type) {
+        if (last != null) {
+            last.counts().dropped.increment();
+        }
+        LongAdder count = drops.get(type);
+        if (count == null) {
+            count = drops.computeIfAbsent(drops.size() < MAX_TYPES ? type : "(other types)", key -> {
+                LOG.warn(
+                        "Events of the type {} are dropped, since no {} takes them; relay:rules counts them",
+                        printable(key),
+                        kind);
+                return new LongAdder();
+            });
+        }
+        count.increment();
+    }
+
+    @Override
+    public void warn(String warning) {
+        if (warnings.size() < MAX_WARNINGS && warnings.add(warning)) {
+            LOG.warn("{}", printable(warning));
+        }
+    }
+
+    Map<String, Long> drops() {
+        Map<String, Long> counts = new TreeMap<>();
+        drops.forEach((type, count) -> counts.put(type, count.sum()));
+        return counts;
+    }
+
+    List<String> warnings() {
+        return warnings.stream().sorted().toList();
+    }
+
+    static String printable(String text) {
+        return text.replaceAll("\\p{Cntrl}", " ");
+    }
+}

@@ -1,0 +1,39 @@
+package dev.relay.transform;
+
+import dev.relay.api.event.EventReader;
+import dev.relay.host.rules.RuleKind;
+import dev.relay.transform.rules.Rule;
+import org.jspecify.annotations.Nullable;
+
+/** Is told what rules do with an event: to count it, or to explain it. */
+interface Observer {
+    /** How a rule's types and condition took an event. */
+    enum Verdict {
+        OTHER_TYPE,
+        TRUE,
+        FALSE,
+        /** False, for an update that lacks a field which the condition needs. */
+        MISSED,
+        /** Not known, for a delete that lacks a field which the condition needs. It takes the rule, and goes on. */
+        UNKNOWN
+    }
+
+    /** Tells whether it wants to hear of rules for other types too. */
+    boolean wantsAll();
+
+    void judged(Rule rule, EventReader event, Verdict verdict, boolean breaks);
+
+    void failed(Rule rule, String cause);
+
+    void skipped(Rule rule, String target);
+
+    /**
+     * Learns that no rule of a kind gave anything for an event.
+     *
+     * @param last the last rule to have a say; null if none had
+     */
+    void dropped(RuleKind kind, @Nullable Rule last, String type);
+
+    /** Learns of a rule that is probably not what was meant. */
+    void warn(String warning);
+}

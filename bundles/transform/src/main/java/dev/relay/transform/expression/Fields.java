@@ -1,0 +1,124 @@
+package dev.relay.transform.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.event.FieldType;
+import dev.relay.api.event.Shape;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The source fields that one rule's expressions read, numbered so that a shape's slots are looked up only once. */
+public final class Fields {
+    private final Map<String, DeclaredType> declared;
+    private final Consumer<String> warnings;
+    private final Map<String, Integer> numbers = new LinkedHashMap<>();
+
+    /** Makes an empty table. A declaration of {@code I}, {@code T} or {@code E} is keyed as {@link #keyOf} gives it. */
+    public Fields(Map<String, DeclaredType> declared, Consumer<String> warnings) {
+        this.declared = declared;
+        this.warnings = warnings;
+    }
+
+    /** Returns a name as the key of a declaration or assignment. No field can be mistaken for the id, type or expiry. */
+    public static String keyOf(Token name) {
+        return name.isReserved() ? "\0" + name.text() : name.text();
+    }
+
+    public int[] slotsIn(Shape shape) {
+        return numbers.keySet().stream().mapToInt(shape::slot).toArray();
+    }
+
+    /** Returns a warning for a field of the shape that a declaration misses by its letter case; else null. */
+    public @Nullable String caseMismatchIn(Shape shape) {
+        for (String name : declared.keySet()) {
+            for (int slot = 0; slot < shape.size(); slot++) {
+                if (name.equalsIgnoreCase(shape.names().get(slot)) && shape.slot(name) < 0) {
+                    return shape.type() + " has the field \"" + shape.names().get(slot)
+                            + "\", which differs from the declared \"" + name + "\" in letter case";
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Returns the node that reads a field, as null if it is absent. */
+    public Node read(Token name) {
+        Node raw = name.isReserved() ? reserved(name.text()) : field(name);
+        DeclaredType type = declared.get(keyOf(name));
+        if (type == null) {
+            return raw;
+        }
+        return (scope, out) -> {
+            raw.evaluate(scope, out);
+            try {
+                type.convert(out, true);
+            } catch (Failure e) {
+                throw new Failure(name.text() + ": " + e.getMessage());
+            }
+        };
+    }
+
+    /** Returns the node that tells whether the event has a field. */
+    Node has(Token name) {
+        Node raw = name.isReserved() ? reserved(name.text()) : field(name);
+        return (scope, out) -> {
+            int before = scope.absences;
+            raw.evaluate(scope, out);
+            out.setBoolean(scope.absences == before);
+            scope.absences = scope.absenceIsUnknown ? scope.absences : before;
+        };
+    }
+
+    private Node field(Token name) {
+        if (!declared.containsKey(name.text())) {
+            declared.keySet().stream()
+                    .filter(name.text()::equalsIgnoreCase)
+                    .findFirst()
+                    .ifPresent(other ->
+                            warnings.accept(name.place() + ": \"" + name.text() + "\" differs from the declared \""
+                                    + other + "\" in letter case, and so is another field"));
+        }
+        numbers.putIfAbsent(name.text(), numbers.size());
+        int number = requireNonNull(numbers.get(name.text()));
+        return (scope, out) -> {
+            int slot = scope.slots[number];
+            if (slot < 0) {
+                absent(scope, out);
+            } else {
+                out.read(scope.event, slot);
+            }
+        };
+    }
+
+    private static Node reserved(String name) {
+        return switch (name) {
+            case "T" ->
+                (scope, out) ->
+                        out.setText(FieldType.STRING, scope.event.shape().type());
+            case "I" ->
+                (scope, out) -> {
+                    if (scope.event.hasId()) {
+                        out.setBytes(
+                                FieldType.STRING, scope.event.array(), scope.event.idOffset(), scope.event.idLength());
+                    } else {
+                        absent(scope, out);
+                    }
+                };
+            default ->
+                (scope, out) -> {
+                    if (scope.event.hasExpiry()) {
+                        out.setLong(scope.event.expiry());
+                    } else {
+                        absent(scope, out);
+                    }
+                };
+        };
+    }
+
+    private static void absent(Scope scope, Value out) {
+        scope.absences++;
+        out.setNull();
+    }
+}

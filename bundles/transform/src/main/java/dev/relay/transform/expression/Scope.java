@@ -1,0 +1,108 @@
+package dev.relay.transform.expression;
+
+import dev.relay.api.event.EventKind;
+import dev.relay.api.event.EventReader;
+import dev.relay.host.rules.FunctionPlugin;
+import java.time.InstantSource;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The event that expressions read, and their registers. For one thread at a time. */
+public final class Scope {
+    final InstantSource clock;
+    EventReader event = new EventReader();
+    int[] slots = new int[0];
+    /** How often the result so far has depended on a field that the event lacks. */
+    int absences;
+    /** Whether {@code has} and {@code coalesce} depend on absent fields too. */
+    boolean absenceIsUnknown;
+
+    final Arguments arguments = new Arguments();
+    private Value[] registers = new Value[0];
+    private int used;
+    private volatile @Nullable PluginCall pluginCall;
+
+    /** One call into a vendor's function. Each is a new object, so that a watcher can tell whether it is still the same. */
+    public static final class PluginCall {
+        public final FunctionPlugin plugin;
+
+        PluginCall(FunctionPlugin plugin) {
+            this.plugin = plugin;
+        }
+    }
+
+    public Scope(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    /**
+     * Turns to an event.
+     *
+     * @param slotsOfFields what {@link Fields#slotsIn} gave for its shape
+     */
+    public void bind(EventReader reader, int[] slotsOfFields) {
+        event = reader;
+        slots = slotsOfFields;
+    }
+
+    /** Computes an expression, or throws {@link Failure}. */
+    public void evaluate(Node node, Value out) {
+        absences = 0;
+        used = 0;
+        node.evaluate(this, out);
+    }
+
+    /** Computes a condition. What a delete lacks, its row may well have had, so nothing can be concluded from that. */
+    public boolean test(Node condition, Value out) {
+        absenceIsUnknown = event.kind() == EventKind.DELETE;
+        try {
+            evaluate(condition, out);
+            return out.isTrue();
+        } finally {
+            absenceIsUnknown = false;
+        }
+    }
+
+    /** Tells whether the last result, or failure, needed a field that the event lacks. */
+    public boolean neededAbsentField() {
+        return absences > 0;
+    }
+
+    public long nowMillis() {
+        return clock.millis();
+    }
+
+    /** Returns the call that is in progress, if any. Thread-safe. */
+    public @Nullable PluginCall pluginCall() {
+        return pluginCall;
+    }
+
+    void calling(@Nullable FunctionPlugin plugin) {
+        pluginCall = plugin == null ? null : new PluginCall(plugin);
+    }
+
+    /** Computes into a further register, which is held until it is released. */
+    Value push(Node node) {
+        if (used == registers.length) {
+            Value[] old = registers;
+            registers = new Value[2 * used + 4];
+            Arrays.setAll(registers, i -> i < old.length ? old[i] : new Value());
+        }
+        Value register = registers[used++];
+        node.evaluate(this, register);
+        return register;
+    }
+
+    int held() {
+        return used;
+    }
+
+    /** Releases all but so many registers. */
+    void release(int kept) {
+        used = kept;
+    }
+
+    Value[] registers() {
+        return registers;
+    }
+}

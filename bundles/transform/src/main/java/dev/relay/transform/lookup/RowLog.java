@@ -1,0 +1,171 @@
+package dev.relay.transform.lookup;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.Event;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The file of a table's changes, which is written anew when most of it is outdated. It is held open only while it is
+ * written, and by a stream, which no interrupt can close. The layout is in docs/formats.md.
+ */
+final class RowLog {
+    private static final Logger LOG = LoggerFactory.getLogger(RowLog.class);
+    private static final int MAGIC = 0x524C594C;
+    private static final int VERSION = 1;
+    private static final int BATCH_BYTES = 64 << 10;
+    private static final int MIN_OUTDATED = 10_000;
+
+    private final Path file;
+    private final Object writing = new Object();
+    /** Guarded by the table. */
+    private List<Event> pending = new ArrayList<>();
+
+    private volatile boolean durable;
+    private long stored;
+    /** Whether the file can be appended to: it is there, its end is whole, and no write has failed. */
+    private boolean sound;
+
+    private boolean failed;
+
+    /** Gives the file's events of this type to the table. */
+    RowLog(Path file, String type, Consumer<Event> table) throws IOException {
+        this.file = file;
+        if (!Files.exists(file)) {
+            return;
+        }
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(file.toFile())))) {
+            int magic = in.readInt();
+            int version = in.readInt();
+            if (magic == MAGIC && version != VERSION) {
+                throw new IOException(file + " has format version " + version + ", which is of a later release");
+            }
+            sound = magic == MAGIC;
+            while (sound && in.available() > 0) {
+                sound = readBatch(in, event -> {
+                    stored++;
+                    if (event.type().equals(type)) {
+                        table.accept(event);
+                    }
+                });
+            }
+        } catch (EOFException torn) {
+            sound = false;
+        }
+        if (!sound) {
+            Path copy = Files.copy(file, Path.of(file + ".damaged"), StandardCopyOption.REPLACE_EXISTING);
+            LOG.warn(
+                    "{} is cut short or damaged after {} changes; the table goes on from those, and the file is kept as {}",
+                    file,
+                    stored,
+                    copy);
+        }
+    }
+
+    void durable(boolean sync) {
+        durable = sync;
+    }
+
+    void add(Event event) {
+        pending.add(event);
+    }
+
+    /**
+     * Stores what is pending. If that fails, the next call stores all rows.
+     *
+     * @param table the lock on what is pending, and on the rows
+     */
+    void write(Object table, Supplier<List<Event>> rows, int rowCount) throws IOException {
+        synchronized (writing) {
+            boolean anew = !sound || stored > 2L * rowCount + MIN_OUTDATED;
+            List<Event> events;
+            synchronized (table) {
+                if (pending.isEmpty() && !failed) {
+                    return;
+                }
+                events = anew ? rows.get() : pending;
+                pending = new ArrayList<>();
+            }
+            sound = false;
+            failed = true;
+            if (anew) {
+                replace(events);
+            } else {
+                append(file, events, false);
+            }
+            stored = (anew ? 0 : stored) + events.size();
+            sound = true;
+            failed = false;
+        }
+    }
+
+    private void replace(List<Event> events) throws IOException {
+        Path temporary = Path.of(file + ".tmp");
+        append(temporary, events, true);
+        Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+        try (FileChannel folder = FileChannel.open(file.toAbsolutePath().getParent())) {
+            folder.force(true);
+        }
+    }
+
+    private void append(Path to, List<Event> events, boolean anew) throws IOException {
+        try (FileOutputStream stream = new FileOutputStream(to.toFile(), !anew)) {
+            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
+            if (anew) {
+                out.writeInt(MAGIC);
+                out.writeInt(VERSION);
+            }
+            BatchWriter writer = new BatchWriter();
+            for (Iterator<Event> rest = events.iterator(); rest.hasNext(); ) {
+                writer.write(rest.next());
+                if (writer.length() >= BATCH_BYTES || !rest.hasNext()) {
+                    Batch batch = writer.batch();
+                    out.writeInt(batch.length());
+                    out.writeInt(checksum(batch.array(), batch.length()));
+                    out.write(batch.array(), 0, batch.length());
+                    writer.clear();
+                }
+            }
+            out.flush();
+            if (durable || anew) {
+                stream.getFD().sync();
+            }
+        }
+    }
+
+    private static boolean readBatch(DataInputStream in, Consumer<Event> table) throws IOException {
+        int length = in.readInt();
+        int checksum = in.readInt();
+        byte[] bytes = length > 0 && length <= Batch.MAX_BYTES ? in.readNBytes(length) : new byte[0];
+        if (bytes.length == 0 || bytes.length != length || checksum(bytes, length) != checksum) {
+            return false;
+        }
+        Batch.wrap(bytes, 0, length).events().forEach(table);
+        return true;
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+}

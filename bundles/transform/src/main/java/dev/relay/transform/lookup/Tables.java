@@ -1,0 +1,153 @@
+package dev.relay.transform.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.SectionFile;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.rules.RuleReport;
+import dev.relay.host.rules.RuleSource;
+import dev.relay.transform.expression.Failure;
+import dev.relay.transform.expression.Lookups;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that the lookups file declares, for one set of rules. */
+public final class Tables implements Lookups {
+    private final String fileName;
+    private final Map<String, ReferenceTable> byName = new LinkedHashMap<>();
+    private final Map<String, Declaration> declarations = new HashMap<>();
+    private final Map<String, Set<String>> neededColumns = new HashMap<>();
+    private final List<FlowTable> flowing = new ArrayList<>();
+
+    /** Reads the declarations and their files. A table that {@code previous} has too is shared with it. */
+    public Tables(RuleSource source, InstantSource clock, @Nullable Tables previous) {
+        this.fileName = source.lookups().name();
+        for (SectionFile.Section section : sections(source)) {
+            Declaration declaration = Declaration.of(section, source.folders());
+            ReferenceTable old = previous == null ? null : previous.byName.get(declaration.name());
+            ReferenceTable table;
+            if (declaration.file() == null) {
+                FlowTable flow = old instanceof FlowTable same && same.serves(declaration)
+                        ? same
+                        : new FlowTable(declaration, clock);
+                flowing.add(flow);
+                table = flow;
+            } else if (previous != null
+                    && old != null
+                    && old.error() == null
+                    && declaration.equals(previous.declarations.get(declaration.name()))) {
+                table = old;
+            } else {
+                table = fromFile(section, declaration, declaration.file(), previous);
+            }
+            byName.put(declaration.name(), table);
+            declarations.put(declaration.name(), declaration);
+        }
+    }
+
+    public static List<Path> files(RuleSource source) {
+        try {
+            return sections(source).stream()
+                    .map(section -> Declaration.of(section, source.folders()).file())
+                    .filter(Objects::nonNull)
+                    .toList();
+        } catch (ConfigException e) {
+            return List.of();
+        }
+    }
+
+    @Override
+    public Table find(String name, @Nullable String column) {
+        ReferenceTable table = byName.get(name);
+        if (table == null) {
+            String hint = Suggestions.ifClose(name, byName.keySet());
+            throw new Failure(
+                    "unknown table \"" + name + "\"" + (hint.isEmpty() ? "; declare it in " + fileName : hint));
+        } else if (column != null) {
+            table.check(column);
+            neededColumns.computeIfAbsent(name, key -> new HashSet<>()).add(column);
+        }
+        return table;
+    }
+
+    /** Returns the tables that are made of flowing rows. */
+    public List<FlowTable> flowing() {
+        return flowing;
+    }
+
+    public void keepIn(Path folder, boolean durable) throws IOException {
+        for (Declaration declaration : declarations.values()) {
+            if (byName.get(declaration.name()) instanceof FlowTable table) {
+                table.limit(declaration.maxBytes());
+                table.keepIn(folder, durable);
+            }
+        }
+    }
+
+    public void sync() throws IOException {
+        for (int i = 0; i < flowing.size(); i++) {
+            flowing.get(i).sync();
+        }
+    }
+
+    public void maintain() {
+        byName.forEach((name, table) -> table.maintain(neededColumns.getOrDefault(name, Set.of())));
+    }
+
+    public void retire(@Nullable Tables next) throws IOException {
+        for (FlowTable table : flowing) {
+            if (next == null || !next.flowing.contains(table)) {
+                table.close();
+            }
+        }
+    }
+
+    public List<RuleReport.Table> report() {
+        return byName.values().stream().map(ReferenceTable::report).toList();
+    }
+
+    public List<String> errors() {
+        return byName.values().stream()
+                .map(ReferenceTable::error)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    public List<String> warnings() {
+        return byName.values().stream()
+                .flatMap(table -> table.warnings().stream())
+                .toList();
+    }
+
+    /** A file that has gone bad since it was last read holds up no edit of the rules. */
+    private static ReferenceTable fromFile(
+            SectionFile.Section section, Declaration declaration, Path file, @Nullable Tables previous) {
+        try {
+            return new FileTable(declaration, file);
+        } catch (ConfigException e) {
+            if (previous != null && declaration.equals(previous.declarations.get(declaration.name()))) {
+                return requireNonNull(previous.byName.get(declaration.name()));
+            }
+            throw section.error(Causes.describe(e));
+        }
+    }
+
+    private static List<SectionFile.Section> sections(RuleSource source) {
+        return SectionFile.parse(
+                source.lookups().name(),
+                source.lookups().text(),
+                source.folders().root());
+    }
+}

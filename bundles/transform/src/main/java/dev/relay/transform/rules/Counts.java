@@ -1,0 +1,25 @@
+package dev.relay.transform.rules;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What one rule has done. Thread-safe. */
+public final class Counts {
+    public final LongAdder matched = new LongAdder();
+    public final LongAdder dropped = new LongAdder();
+    final LongAdder missed = new LongAdder();
+    final LongAdder errors = new LongAdder();
+    private final AtomicBoolean missedAny = new AtomicBoolean();
+    volatile String lastError = "";
+
+    /** Counts an update that lacked a field, and returns true for the first. */
+    public boolean miss() {
+        missed.increment();
+        return !missedAny.get() && !missedAny.getAndSet(true);
+    }
+
+    public void fail(String cause) {
+        errors.increment();
+        lastError = cause;
+    }
+}

@@ -1,0 +1,199 @@
+package dev.relay.transform.rules;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.rules.RuleKind;
+import dev.relay.host.rules.RuleSource;
+import dev.relay.transform.expression.DeclaredType;
+import dev.relay.transform.expression.ExpressionParser;
+import dev.relay.transform.expression.Fields;
+import dev.relay.transform.expression.Functions;
+import dev.relay.transform.expression.Logic;
+import dev.relay.transform.expression.Node;
+import dev.relay.transform.expression.Token;
+import dev.relay.transform.expression.Tokens;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** Compiles the lines of the two rule files. */
+public final class RuleReader {
+    private static final String MESSAGE_TYPES = "ODCS";
+
+    private final Dictionaries dictionaries;
+    private final Functions functions;
+    private final List<String> centers;
+    private final Map<Map<String, String>, Counts> earlierCounts = new HashMap<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private final Map<String, String> namedCenters = new HashMap<>();
+
+    /** Makes a reader whose rules go on counting where the same rule among {@code earlier} left off. */
+    public RuleReader(Dictionaries dictionaries, Functions functions, List<String> centers, List<Rule> earlier) {
+        this.dictionaries = dictionaries;
+        this.functions = functions;
+        this.centers = centers;
+        earlier.forEach(rule -> earlierCounts.put(rule.written(), rule.counts()));
+        // An error in a dictionary shows now, and not on the day that a transform first uses it.
+        dictionaries
+                .all()
+                .forEach(dictionary ->
+                        Mapping.of(dictionary, false, new Fields(dictionary.declarations(), warnings::add), functions));
+    }
+
+    /** Returns a file's rules in the order in which they run. */
+    public List<Rule> read(RuleKind kind, RuleSource.File file) {
+        return RuleLine.all(kind, file).stream()
+                .map(line -> kind == RuleKind.TRANSFORM ? transform(line) : route(line))
+                .sorted(Comparator.comparingLong(Rule::priority).thenComparing(Rule::name))
+                .toList();
+    }
+
+    public List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    public Map<String, String> namedCenters() {
+        return Map.copyOf(namedCenters);
+    }
+
+    private Rule transform(RuleLine line) {
+        boolean passThrough = false;
+        for (Token option : line.items("Options")) {
+            if (!option.text().matches("(?i)PASS(TH|HT)ROUGH")) {
+                throw option.error("unknown option " + option.shown() + "; the only one is PASSTHROUGH");
+            }
+            passThrough = true;
+        }
+        Dictionary dictionary = line.text("Dictionary").isEmpty() ? null : dictionaries.named(line.field("Dictionary"));
+        Fields fields = new Fields(dictionary == null ? Map.of() : dictionary.declarations(), warnings::add);
+        Mapping mapping =
+                dictionary == null ? Mapping.UNCHANGED : Mapping.of(dictionary, passThrough, fields, functions);
+        return rule(line, "OD", fields, condition(line, fields), mapping);
+    }
+
+    private Rule route(RuleLine line) {
+        String messages = messages(line);
+        Map<String, DeclaredType> declared = new HashMap<>();
+        List<Token> required = parameters(new Tokens(line.tokens("ParamTypes")), declared);
+        Fields fields = new Fields(declared, warnings::add);
+        Node condition = condition(line, fields);
+        for (Token name : required) {
+            condition = Logic.junction(Logic.isNotNull(fields.read(name)), condition, false);
+        }
+        return rule(line, messages, fields, condition, destinations(line));
+    }
+
+    private Rule rule(RuleLine line, String messages, Fields fields, Node condition, Rule.Action action) {
+        Map<String, String> written = line.asWritten();
+        return new Rule(
+                line.kind(),
+                line.name(),
+                Long.parseLong(line.text("Priority")),
+                line.field("Name").file(),
+                line.number(),
+                written,
+                types(line),
+                messages,
+                fields,
+                condition,
+                action,
+                breaks(line, "OnTrue"),
+                breaks(line, "OnFalse"),
+                earlierCounts.getOrDefault(written, new Counts()));
+    }
+
+    private Node condition(RuleLine line, Fields fields) {
+        List<Token> tokens = line.tokens("Expression");
+        return tokens.size() == 1
+                ? Logic.TRUE
+                : ExpressionParser.parse(tokens, fields, functions).node();
+    }
+
+    private Rule.Destinations destinations(RuleLine line) {
+        BitSet named = new BitSet();
+        boolean all = false;
+        for (Token center : line.items("RouteList")) {
+            if (center.text().equals("*")) {
+                all = true;
+            } else if (centers.contains(center.text())) {
+                named.set(centers.indexOf(center.text()));
+                namedCenters.putIfAbsent(center.text(), center.file() + ":" + center.line());
+            } else {
+                String hint = Suggestions.ifClose(center.text(), centers);
+                throw center.error(
+                        "unknown Center " + center.shown() + (hint.isEmpty() ? "; ami.centers has " + centers : hint));
+            }
+        }
+        return new Rule.Destinations(all, named);
+    }
+
+    private static String messages(RuleLine line) {
+        StringBuilder letters = new StringBuilder();
+        for (Token type : line.items("MessageTypes")) {
+            if (!type.text().matches("(?i)[*" + MESSAGE_TYPES + "]")) {
+                throw type.error(
+                        "unknown message type " + type.shown() + "; list O, D, C and S with commas, or write *");
+            }
+            letters.append(type.text().equals("*") ? MESSAGE_TYPES : type.text().toUpperCase(Locale.ROOT));
+        }
+        return letters.toString();
+    }
+
+    /** Reads declarations, and returns the fields that must not be null. */
+    private static List<Token> parameters(Tokens tokens, Map<String, DeclaredType> declared) {
+        List<Token> required = new ArrayList<>();
+        while (!tokens.atEnd()) {
+            Token name = tokens.peek().kind() == Token.Kind.NUMBER ? tokens.next() : tokens.name("a field's name");
+            if (DeclaredType.named(name.text()) != null
+                    && DeclaredType.named(tokens.peek().text()) == null) {
+                throw name.error("the field's name comes before its type here: "
+                        + tokens.peek().text() + " " + name.text());
+            }
+            declared.put(Fields.keyOf(name), DeclaredType.of(tokens.name("the field's type")));
+            if (tokens.peek().text().equalsIgnoreCase("nonull")) {
+                tokens.next();
+                required.add(name);
+            }
+            if (!tokens.atEnd()) {
+                tokens.expect(",", "or nonull");
+            }
+        }
+        return required;
+    }
+
+    private static Map<String, String> types(RuleLine line) {
+        Map<String, String> types = new HashMap<>();
+        for (Token item : line.items("ObjectTypes")) {
+            int equals = item.text().indexOf('=');
+            String source =
+                    RuleLine.part(item, equals + 1, item.text().length()).text().replace("\\;", ";");
+            String target =
+                    equals < 0 ? "*" : RuleLine.part(item, 0, equals).text().replace("\\;", ";");
+            if (equals >= 0 && line.kind() == RuleKind.ROUTE) {
+                throw item.error("a route cannot rename a type; a transform can");
+            } else if (source.isEmpty() || target.isEmpty() || source.contains("=")) {
+                throw item.error("write a renaming as New=Old");
+            } else if (!target.equals(requireNonNullElse(types.put(source, target), target))) {
+                throw item.error(
+                        "the type \"" + source + "\" is listed twice; to make two events of one, write two rules");
+            }
+        }
+        return types;
+    }
+
+    private static boolean breaks(RuleLine line, String field) {
+        Token word = line.field(field);
+        if (!word.text().matches("(?i)(BREAK|CONTINUE|)\\s*(#.*)?")) {
+            throw word.error(field + " is BREAK, CONTINUE or blank, and not " + word.shown()
+                    + Suggestions.ifClose(word.text(), List.of("BREAK", "CONTINUE")));
+        }
+        return word.text().regionMatches(true, 0, "BREAK", 0, 5);
+    }
+}
