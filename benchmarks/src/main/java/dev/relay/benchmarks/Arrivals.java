@@ -9,9 +9,11 @@ import java.util.concurrent.TimeoutException;
 final class Arrivals {
     final long[] timesNs;
     private final CompletableFuture<Long> done = new CompletableFuture<>();
+    private final boolean filtered;
     private int next;
 
-    Arrivals(int rows) {
+    Arrivals(int rows, boolean filtered) {
+        this.filtered = filtered;
         timesNs = new long[rows];
     }
 
@@ -22,9 +24,14 @@ final class Arrivals {
             return;
         }
         timesNs[next++] = nowNs;
-        if (next == timesNs.length) {
+        next += isExpected(next) ? 0 : 1;
+        if (next >= timesNs.length) {
             done.complete(nowNs);
         }
+    }
+
+    boolean isExpected(int row) {
+        return !filtered || !Rows.isSmall(row);
     }
 
     /** Returns when the last row came. */

@@ -48,9 +48,11 @@ public final class Benchmark {
 
     private void setUp() throws IOException, InterruptedException {
         deleteWork();
-        subjects.add(new Subject("guaranteed, Center protocol", unpack(), true, new ProtocolSink()));
-        subjects.add(new Subject("not guaranteed, Center protocol", unpack(), false, new ProtocolSink()));
-        subjects.add(new Subject("guaranteed, ami://", unpack(), true, new LineSink()));
+        subjects.add(new Subject("guaranteed, Center protocol", unpack(), true, Job.PASS, new ProtocolSink()));
+        subjects.add(new Subject("the same, with rules", unpack(), true, Job.RULES, new ProtocolSink()));
+        subjects.add(new Subject("the same, with 200 more rules", unpack(), true, Job.MANY_RULES, new ProtocolSink()));
+        subjects.add(new Subject("not guaranteed, Center protocol", unpack(), false, Job.PASS, new ProtocolSink()));
+        subjects.add(new Subject("guaranteed, ami://", unpack(), true, Job.PASS, new LineSink()));
     }
 
     private Distribution unpack() throws IOException, InterruptedException {

@@ -21,7 +21,8 @@ final class Rows {
             byte[] line = ("O|T=\"Trade\"|I=\"k" + random.nextInt(1000, 10_000) + "\"|n=" + (FIRST + row)
                             + "|sym=\"S" + random.nextInt(100, 1000) + "\"|px=" + random.nextInt(100, 1000) + "."
                             + random.nextInt(10, 100)
-                            + "D|qty=" + random.nextInt(100, 1000) + "|s='" + (random.nextBoolean() ? 'B' : 'S')
+                            + "D|qty=" + (isSmall(row) ? random.nextInt(100, 200) : random.nextInt(200, 1000)) + "|s='"
+                            + (random.nextBoolean() ? 'B' : 'S')
                             + "'|v=\"XNYS\"|fee=0." + random.nextInt(10, 100) + "|ok=true\n")
                     .getBytes(US_ASCII);
             if (line.length != BYTES) {
@@ -29,5 +30,10 @@ final class Rows {
             }
             System.arraycopy(line, 0, bytes, row * BYTES, BYTES);
         }
+    }
+
+    /** Tells whether a row is of the tenth whose qty is under 200, which the job's filter drops. */
+    static boolean isSmall(int row) {
+        return row % 10 == 5;
     }
 }

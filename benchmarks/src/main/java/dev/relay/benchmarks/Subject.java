@@ -21,10 +21,13 @@ final class Subject implements AutoCloseable {
     final Samples p99LatencyMs = new Samples();
     final Samples idlePercent = new Samples();
 
+    private final Job job;
     private final Sink sink;
     private final Distribution relay;
 
-    Subject(String name, Distribution relay, boolean guaranteed, Sink sink) throws IOException {
+    Subject(String name, Distribution relay, boolean guaranteed, Job job, Sink sink) throws IOException {
+        this.job = job;
+        job.writeTo(relay.home().resolve("etc"));
         this.name = name;
         this.sink = sink;
         this.relay = relay;
@@ -66,11 +69,12 @@ final class Subject implements AutoCloseable {
             arrivals.awaitLast();
             feeder.awaitReplies();
             long[] latenciesNs = IntStream.range(0, count)
+                    .filter(arrivals::isExpected)
                     .mapToLong(row -> arrivals.timesNs[row] - startNs - (row + 1) * PACED_INTERVAL_NS)
                     .sorted()
                     .toArray();
-            medianLatencyMs.add(latenciesNs[count / 2] / 1e6);
-            p99LatencyMs.add(latenciesNs[count / 100 * 99] / 1e6);
+            medianLatencyMs.add(latenciesNs[latenciesNs.length / 2] / 1e6);
+            p99LatencyMs.add(latenciesNs[latenciesNs.length / 100 * 99] / 1e6);
         }
     }
 
@@ -95,7 +99,7 @@ final class Subject implements AutoCloseable {
     }
 
     private Arrivals expect(int rows) {
-        Arrivals arrivals = new Arrivals(rows);
+        Arrivals arrivals = new Arrivals(rows, job != Job.PASS);
         sink.arrivals = arrivals;
         // The benchmark's own garbage must not pause it in the middle of a run.
         System.gc();

@@ -17,14 +17,20 @@ import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.harness.Ports;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.RuleAdministration;
 import dev.relay.host.center.CenterTables;
+import dev.relay.host.rules.RuleEdit;
+import dev.relay.host.rules.RuleKind;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -90,8 +96,14 @@ public class BundlesIT {
 
     @Test
     public void restartingAnyBundleInMidFlowLosesAndRepeatsNothing() throws Exception {
+        Files.writeString(Path.of(System.getProperty("karaf.etc"), "main.relay.dictionary"), "Rename { n = raw; }");
+        connect().close();
+        RuleAdministration rules = context.getService(context.getServiceReference(Administration.class))
+                .rules();
+        await(() -> !rules.report().dictionaries().isEmpty());
+        rules.edit(new RuleEdit(RuleKind.TRANSFORM, RuleEdit.Action.ADD, "all", Map.of("Dictionary", "Rename")));
         int sent = 0;
-        for (String name : List.of("journal", "connector.centerlink", "connector.socket", "core")) {
+        for (String name : List.of("journal", "transform", "connector.centerlink", "connector.socket", "core")) {
             try (Socket socket = connect()) {
                 sent = sendRows(socket, sent + 20_000);
                 bundle(name).stop();
@@ -135,6 +147,7 @@ public class BundlesIT {
         for (String name : List.of(
                 "core",
                 "journal",
+                "transform",
                 "connector.socket",
                 "connector.centerlink",
                 "connector.amilink",
@@ -150,7 +163,7 @@ public class BundlesIT {
         String welcome = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
         StringBuilder rows = new StringBuilder();
         for (int n = Integer.parseInt(welcome.replaceAll(".*resumeAfter=|L$", "")) + 1; n <= last; n++) {
-            rows.append("O#").append(n).append("|T=\"Restart\"|n=").append(n).append('\n');
+            rows.append("O#").append(n).append("|T=\"Restart\"|raw=").append(n).append('\n');
         }
         socket.getOutputStream().write(rows.toString().getBytes(UTF_8));
         return last;

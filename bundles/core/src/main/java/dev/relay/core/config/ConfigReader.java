@@ -151,6 +151,10 @@ public final class ConfigReader {
         List<String> names = centers.stream().map(CenterConfig::name).toList();
         List<String> warnings = new ArrayList<>();
         for (String key : file.keys()) {
+            String slip = file.slipIn(key);
+            if (slip != null && known.contains(key)) {
+                warnings.add(file.at(key, slip));
+            }
             if (known.contains(key)
                     || key.startsWith(PORT + ".")
                     || key.startsWith(CENTER_PREFIX)

@@ -70,6 +70,7 @@ class ConfigReaderTest {
     @ParameterizedTest
     @CsvSource(delimiter = '~', textBlock = """
             ami.port=32x89                  ~ ami.port: "32x89" is not a whole number
+            ami.port=1 # low                ~ ami.port: "1 # low" is not a whole number; a comment needs a line of its own
             ami.port=70000                  ~ ami.port: 70000 is out of range
             ami.relay.journal.full=wait     ~ ami.relay.journal.full: "wait" is neither block nor drop-oldest
             ami.relay.journal.max.size=1    ~ ami.relay.journal.max.size: 1 is out of range

@@ -84,7 +84,17 @@ public final class PropertyFile {
     }
 
     public ConfigException error(String key, String problem) {
-        return new ConfigException(at(key, problem));
+        String slip = slipIn(key);
+        return new ConfigException(at(key, slip == null ? problem : problem + "; " + slip));
+    }
+
+    /** Returns a habit from other formats that a value shows, in words; null if it shows none. */
+    public @Nullable String slipIn(String key) {
+        String value = values.getOrDefault(key, "");
+        if (value.matches("(?s)\".+\"|'.+'")) {
+            return "quotes are part of a value here, so leave them out";
+        }
+        return value.matches("(?s).*\\s#.*") ? "a comment needs a line of its own" : null;
     }
 
     private static boolean continues(CharSequence entry) {

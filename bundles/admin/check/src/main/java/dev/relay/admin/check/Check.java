@@ -28,7 +28,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Validates a configuration folder, and runs the rule tests in it. */
 public final class Check {
@@ -107,14 +106,16 @@ public final class Check {
 
         RelayConfig config = ConfigReader.read(folders);
         config.checkWith(handlers, links);
+        // They come first, since a misspelt key may be why the rules fail.
+        List<String> more = new ArrayList<>(config.warningsWith(handlers, links));
+        more.forEach(warning -> print("WARNING: " + warning));
         RuleSource source = config.rules().read(null);
         RuleCompiler compiler = new CompilerComponent();
         Function<InstantSource, RuleSet> rules = clock ->
                 compiler.compile(source, new RuleCompiler.Context(config.centerNames(), functions, clock), null);
         RuleReport report = rules.apply(InstantSource.system()).report();
-        List<String> more = Stream.concat(config.warningsWith(handlers, links).stream(), report.warnings().stream())
-                .toList();
-        more.forEach(warning -> print("WARNING: " + warning));
+        report.warnings().forEach(warning -> print("WARNING: " + warning));
+        more.addAll(report.warnings());
         print("Valid: " + report.rules().size() + " rules, "
                 + report.dictionaries().size() + " dictionaries, "
                 + report.tables().size() + " lookup tables");

@@ -1,0 +1,151 @@
+package dev.relay.transform;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.Event;
+import dev.relay.api.event.EventReader;
+import dev.relay.api.function.RuleFunction;
+import dev.relay.api.link.SequencedBatch;
+import dev.relay.host.config.Folders;
+import dev.relay.host.rules.FunctionPlugin;
+import dev.relay.host.rules.Routing;
+import dev.relay.host.rules.RuleCompiler;
+import dev.relay.host.rules.RuleReport;
+import dev.relay.host.rules.RuleSet;
+import dev.relay.host.rules.RuleSource;
+import dev.relay.protocol.text.LineException;
+import dev.relay.protocol.text.LineParser;
+import dev.relay.protocol.text.LineWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/** Rule files as text, compiled for the Centers main, risk and spare at a fixed time. */
+final class Rules {
+    static final long NOW = 1_700_000_000_000L;
+    static final List<String> CENTERS = List.of("main", "risk", "spare");
+    private static final InstantSource CLOCK = InstantSource.fixed(Instant.ofEpochMilli(NOW));
+    private static final RuleSet.Settings SETTINGS = new RuleSet.Settings(1 << 20, 4 << 20, Set.of());
+
+    final List<String> rejections = new ArrayList<>();
+    int dropped;
+    private String transforms = "";
+    private String dictionary = "";
+    private String routes = "";
+    private String lookups = "";
+    private Path root = Path.of("");
+    private final List<FunctionPlugin> functions = new ArrayList<>();
+    private RuleSet set;
+
+    Rules transforms(String... lines) {
+        transforms = String.join("\n", lines);
+        return this;
+    }
+
+    Rules dictionary(String text) {
+        dictionary = text;
+        return this;
+    }
+
+    /** Has every event go through a dictionary with this body. */
+    Rules mapping(String body) {
+        return dictionary("D { " + body + " }").transforms("t;0;*;D;;;;");
+    }
+
+    Rules routes(String... lines) {
+        routes = String.join("\n", lines);
+        return this;
+    }
+
+    Rules lookups(Path folder, String... lines) {
+        root = folder;
+        lookups = String.join("\n", lines);
+        return this;
+    }
+
+    Rules function(RuleFunction function) {
+        functions.add(new FunctionPlugin(function));
+        return this;
+    }
+
+    RuleSet set() {
+        if (set == null) {
+            RuleSource source = new RuleSource(
+                    new Folders(root, root),
+                    file("relay.transforms", transforms),
+                    List.of(file("a.relay.dictionary", dictionary)),
+                    file("relay.routes", routes),
+                    file("relay.lookups", lookups));
+            set = new CompilerComponent().compile(source, new RuleCompiler.Context(CENTERS, functions, CLOCK), null);
+        }
+        return set;
+    }
+
+    /** Returns the lines that each Center gets of one batch; a Center that gets none is left out. */
+    Map<String, List<String>> send(String... lines) {
+        Map<String, List<String>> got = new TreeMap<>();
+        apply(batch(lines), (center, share) -> {
+            for (EventReader event = new EventReader().reset(share); event.next(); ) {
+                got.computeIfAbsent(center, key -> new ArrayList<>()).add(new LineWriter().toLine(event));
+            }
+        });
+        return got;
+    }
+
+    List<String> main(String... lines) {
+        return send(lines).getOrDefault("main", List.of());
+    }
+
+    Set<String> centersOf(String line) {
+        return send(line).keySet();
+    }
+
+    List<Event> main(Batch batch) {
+        List<Event> got = new ArrayList<>();
+        apply(batch, (center, share) -> got.addAll(center.equals("main") ? share.events() : List.of()));
+        return got;
+    }
+
+    RuleReport.Rule rule(String name) {
+        return set().report().rules().stream()
+                .filter(rule -> rule.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    static Batch batch(String... lines) {
+        BatchWriter writer = new BatchWriter();
+        for (String line : lines) {
+            try {
+                new LineParser(4096, 255, CLOCK).parseEvent(line.getBytes(UTF_8), "me", writer);
+            } catch (LineException e) {
+                throw new IllegalArgumentException(line, e);
+            }
+        }
+        return writer.batch();
+    }
+
+    static RuleSource.File file(String name, String text) {
+        return new RuleSource.File(Path.of(name), text);
+    }
+
+    private void apply(Batch batch, BiConsumer<String, Batch> shares) {
+        try (RuleSet.Outcome outcome = set().apply(batch, SETTINGS)) {
+            dropped += outcome.dropped();
+            outcome.rejections().forEach(rejection -> rejections.add(rejection.reason()));
+            CENTERS.forEach(center -> shares.accept(
+                    center,
+                    new Routing()
+                            .shareOf(center, new SequencedBatch(0, 1, 1, 0, outcome.batch()))
+                            .batch()));
+        }
+    }
+}

@@ -1,0 +1,211 @@
+package dev.relay.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.relay.api.function.Call;
+import dev.relay.api.function.RuleFunction;
+import dev.relay.connector.socket.SocketFeedFactory;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.InputCounts;
+import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.rules.RuleEdit;
+import dev.relay.host.rules.RuleKind;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LiveRulesTest extends WiredTest {
+    private RecordingCenter a;
+    private RecordingCenter b;
+    private WiredRelay relay;
+
+    @BeforeEach
+    void configure() throws IOException {
+        a = startCenter();
+        b = startCenter();
+        relay = relay("relay").configure(GUARANTEED, "ami.centers=a=" + a.address() + ",b=" + b.address());
+    }
+
+    @Test
+    void eachCenterGetsItsShareOnceAcrossAnOutageAndARestart() throws IOException {
+        relay.write("relay.routes", "even;0;*;*;;(Long) I % 2 == 0;a;BREAK", "odd;1;*;*;;(Long) I % 4 == 1;b")
+                .start();
+        b.close();
+        logIn(relay).publish(1, 10_000);
+        assertThat(relay.feed().counts()).isEqualTo(new InputCounts(7500, 2500, 0, 0));
+        relay.restart();
+        b.start();
+
+        await().until(() -> a.count() >= 5000 && b.count() >= 2500);
+        relay.awaitDelivered("a");
+        relay.awaitDelivered("b");
+        assertThat(a.ids())
+                .isEqualTo(LongStream.rangeClosed(1, 5000)
+                        .mapToObj(n -> Long.toString(2 * n))
+                        .toList());
+        assertThat(b.ids())
+                .isEqualTo(LongStream.range(0, 2500)
+                        .mapToObj(n -> Long.toString(4 * n + 1))
+                        .toList());
+    }
+
+    /** Scenario R1. */
+    @Test
+    void aFileThatIsWrittenInStepsIsAppliedOnlyWhenFinished() throws Exception {
+        relay.write("a.relay.dictionary", "Old { I = \"old\"; } Half { I = \"half\"; } New { I = \"new\"; }")
+                .write("relay.transforms", "t;1;*;Old;;")
+                .start();
+        Publisher publisher = logIn(relay);
+        Path file = relay.home.resolve("relay.transforms");
+        long sent = 0;
+        for (String text : List.of("", "half;0;*;Half;;\n", "half;0;*;Half;false;\nt;1;*;New;;\n")) {
+            Files.writeString(file, text);
+            for (long startNs = System.nanoTime(); System.nanoTime() - startNs < 300_000_000; ) {
+                publisher.publish(sent + 1, sent += 50);
+            }
+        }
+        while (!relay.admin().rules().report().rules().get(0).name().equals("half")) {
+            publisher.publish(sent + 1, sent += 50);
+        }
+        publisher.publish(sent + 1, sent += 50);
+
+        relay.awaitDelivered("a");
+        assertThat(a.ids())
+                .hasSize((int) sent)
+                .containsOnly("old", "new")
+                .isSortedAccordingTo(Comparator.reverseOrder());
+    }
+
+    @Test
+    void aBadEditKeepsTheLastGoodRulesEvenAcrossARestartOfTheCompiler() throws IOException {
+        relay.write("relay.routes", "r;0;*;*;;;a").start().write("relay.routes", "# edited", "r;0;*;*;;;bb");
+        relay.awaitProblem("relay.routes:2:11: unknown Center \"bb\"");
+        relay.relay.removeCompiler(relay.compiler);
+        relay.relay.addCompiler(relay.compiler);
+        logIn(relay).publish(1, 3);
+
+        a.awaitRows(1, 3);
+        assertThat(b.ids()).isEmpty();
+        relay.write("relay.routes", "r;0;*;*;;;b");
+        await().until(() -> !relay.problems().contains("unknown Center"));
+    }
+
+    @Test
+    void feedsWaitUntilThereAreGoodRules() throws IOException {
+        relay.write("relay.transforms", "broken")
+                .launch(new SocketFeedFactory())
+                .awaitProblem("feeds wait for good rules");
+        assertThat(relay.feed().state()).isNotEqualTo(FeedStatus.State.RUNNING);
+        relay.write("relay.transforms", "# none").awaitFeed(FeedStatus.State.RUNNING);
+    }
+
+    @Test
+    void whileTheCompilerIsAwayAPublisherWaitsOnItsConnection() throws IOException {
+        relay.write("relay.transforms", "t;0;*;;I != \"4\";").start();
+        Publisher publisher = logIn(relay);
+        relay.relay.removeCompiler(relay.compiler);
+        publisher.send(Publisher.rows(1, 4, 1));
+        await().during(Duration.ofMillis(300)).until(() -> !publisher.hasReply() && a.count() == 0);
+
+        relay.relay.addCompiler(relay.compiler);
+        publisher.awaitAccepted(4);
+        relay.awaitDelivered("a");
+        a.awaitRows(1, 3);
+    }
+
+    @Test
+    void aCenterThatARouteNamesCannotBeRemoved() throws IOException {
+        relay.write("relay.routes", "r;0;*;*;;;b").start().configure(GUARANTEED, "ami.centers=a=" + a.address());
+        relay.awaitProblem("the Center \"b\" cannot be removed while the route at relay.routes:1 names it");
+        relay.write("relay.routes", "r;0;*;*;;;a").awaitCenter("b", CenterStatus.State.REMOVED);
+    }
+
+    @Test
+    void aTableOfFlowingRowsSurvivesARestart() throws IOException {
+        relay.write("relay.lookups", "[names]", "type = Name")
+                .write("a.relay.dictionary", "D { I = lookup(\"names\", I, \"name\"); }")
+                .write("relay.transforms", "t;0;Row;D;;")
+                .start();
+        assertThat(logIn(relay).ask("O|T=\"Name\"|I=1|name=\"one\"")).contains("S=0");
+        logIn(relay.restart()).publish(1, 1);
+        await().untilAsserted(() -> assertThat(a.ids()).containsExactly("one"));
+    }
+
+    @Test
+    void aDeadLetterOfTheRulesCanBeSentAgainOnceTheyAreMended() throws IOException {
+        relay.write("a.relay.dictionary", "D { I = absent; }")
+                .write("relay.transforms", "t;0;*;D;;")
+                .start();
+        logIn(relay).ask("O|T=\"Row\"|I=1");
+        DeadLetter letter =
+                await().until(relay::deadLetters, letters -> !letters.isEmpty()).get(0);
+        assertThat(letter.reason()).contains("the id I cannot be computed");
+
+        relay.admin()
+                .rules()
+                .edit(new RuleEdit(RuleKind.TRANSFORM, RuleEdit.Action.UPDATE, "t", Map.of("Dictionary", "")));
+        assertThat(relay.admin().resend(letter, null)).isEqualTo("published");
+        a.awaitRows(1, 1);
+    }
+
+    @Test
+    void whatOneCenterRefusedIsSentAgainToItAlone() throws IOException {
+        b.refuses = "2"::equals;
+        relay.write("relay.routes", "r;0;*;*;;I != \"1\";b", "s;0;*;*;;;a").start();
+        logIn(relay).publish(1, 3);
+        DeadLetter letter =
+                await().until(relay::deadLetters, letters -> !letters.isEmpty()).get(0);
+        b.refuses = id -> false;
+
+        assertThat(relay.admin().resend(letter, null)).isEqualTo("sent to b");
+        await().untilAsserted(() -> assertThat(b.ids()).containsExactly("3", "2"));
+        relay.awaitDelivered("a");
+        a.awaitRows(1, 3);
+    }
+
+    @Test
+    void aVendorsFunctionComesWhileTheRelayRunsAndItsHangHarmsOnlyItself() throws IOException {
+        relay.start()
+                .write("relay.routes", "all;0;*;*;;;a", "odd;1;*;*;;odd(I);b")
+                .awaitProblem("unknown function \"odd\"");
+        CountDownLatch never = new CountDownLatch(1);
+        closeLater(never::countDown);
+        relay.relay.addFunction(new RuleFunction() {
+            @Override
+            public String signature() {
+                return "odd(n)";
+            }
+
+            @Override
+            public String help() {
+                return "Whether it is odd; it hangs at 5";
+            }
+
+            @Override
+            public void apply(Call call) throws InterruptedException {
+                if (call.getLong(0) == 5) {
+                    never.await();
+                }
+                call.result(call.getLong(0) % 2 == 1);
+            }
+        });
+        Publisher publisher = logIn(relay);
+        publisher.publish(1, 4);
+        publisher.publish(5, 7);
+
+        a.awaitRows(1, 7);
+        relay.awaitDelivered("b");
+        assertThat(b.ids()).containsExactly("1", "3");
+        relay.awaitProblem("the function odd has hung");
+    }
+}
