@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -28,8 +29,8 @@ public final class Benchmark {
 
     /** Takes the archive, a work folder, and optionally the number of rounds and of rows in each. */
     public static void main(String[] arguments) throws Exception {
-        int rounds = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 5;
-        int rows = arguments.length > 3 ? Integer.parseInt(arguments[3]) : 5_000_000;
+        int rounds = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 15;
+        int rows = arguments.length > 3 ? Integer.parseInt(arguments[3]) : 3_000_000;
         if (rounds < 1 || rounds > 100 || rows < 1000 || rows > 10_000_000) {
             throw new IllegalArgumentException("give 1 to 100 rounds, and 1,000 to 10,000,000 rows");
         }
@@ -62,9 +63,17 @@ public final class Benchmark {
     private void measure(int rounds, Rows rows) throws Exception {
         for (int round = 1 - WARM_UP_ROUNDS; round <= rounds; round++) {
             System.err.println(round < 1 ? "Warming up" : "Round " + round + " of " + rounds);
-            for (Subject subject : subjects) {
+            // Floods follow each other closely, in an order that turns, so that their ratios mean something.
+            List<Subject> turn = new ArrayList<>(subjects);
+            Collections.rotate(turn, round);
+            for (Subject subject : turn) {
                 subject.flood(rows);
-                subject.pace(rows);
+            }
+            for (Subject subject : subjects) {
+                subject.ratio.add(subject.lastRate / subjects.get(0).lastRate);
+                if (round % 3 == 0 || round == 1) {
+                    subject.pace(rows);
+                }
             }
             if (round == 0) {
                 subjects.forEach(Subject::forgetSamples);
@@ -94,17 +103,18 @@ public final class Benchmark {
                 Runtime.getRuntime().availableProcessors(),
                 System.getProperty("java.version"));
         System.out.println(
-                "| Set-up | Rows/s | Slowest to fastest | CPU s per million rows | p50 ms | p99 ms | Idle CPU |");
-        System.out.println("|---|---|---|---|---|---|---|");
+                "| Set-up | Rows/s | Slowest to fastest | Against the first | CPU s per million rows | p50 ms | p99 ms | Idle CPU |");
+        System.out.println("|---|---|---|---|---|---|---|---|");
         for (Subject subject : subjects) {
             Samples rate = subject.rowsPerSecond;
             System.out.printf(
                     Locale.ROOT,
-                    "| %s | %,.0fk | %,.0fk to %,.0fk | %.2f | %.2f | %.2f | %.1f%% |%n",
+                    "| %s | %,.0fk | %,.0fk to %,.0fk | %.2f | %.2f | %.2f | %.2f | %.1f%% |%n",
                     subject.name,
                     rate.median() / 1e3,
                     rate.min() / 1e3,
                     rate.max() / 1e3,
+                    subject.ratio.median(),
                     subject.cpuPerMillion.median(),
                     subject.medianLatencyMs.median(),
                     subject.p99LatencyMs.median(),

@@ -16,6 +16,10 @@ final class Subject implements AutoCloseable {
 
     final String name;
     final Samples rowsPerSecond = new Samples();
+    /** Its rate over the first subject's, in the same round. */
+    final Samples ratio = new Samples();
+
+    double lastRate;
     final Samples cpuPerMillion = new Samples();
     final Samples medianLatencyMs = new Samples();
     final Samples p99LatencyMs = new Samples();
@@ -48,7 +52,8 @@ final class Subject implements AutoCloseable {
             long startNs = System.nanoTime();
             feeder.send(rows, 0, rows.count);
             long endNs = Math.max(arrivals.awaitLast(), feeder.awaitReplies());
-            rowsPerSecond.add(rows.count * 1e9 / (endNs - startNs));
+            lastRate = rows.count * 1e9 / (endNs - startNs);
+            rowsPerSecond.add(lastRate);
             cpuPerMillion.add(relay.cpuTime().minus(cpu).toNanos() / 1e3 / rows.count);
         }
     }
@@ -83,7 +88,8 @@ final class Subject implements AutoCloseable {
     }
 
     void forgetSamples() {
-        List.of(rowsPerSecond, cpuPerMillion, medianLatencyMs, p99LatencyMs).forEach(Samples::clear);
+        List.of(rowsPerSecond, ratio, cpuPerMillion, medianLatencyMs, p99LatencyMs)
+                .forEach(Samples::clear);
     }
 
     /** Stops the relay in order, so that a flight recording is written. */

@@ -33,14 +33,17 @@ final class Counter implements Observer {
 
     @Override
     public void judged(Rule rule, EventReader event, Verdict verdict, boolean breaks) {
-        if (verdict == Verdict.TRUE || verdict == Verdict.UNKNOWN) {
-            rule.counts().matched.increment();
-        } else if (verdict == Verdict.MISSED && rule.counts().miss()) {
+        if (verdict == Verdict.MISSED && rule.counts().miss()) {
             warn(
                     rule.place() + ": an update of " + printable(event.shape().type()) + " missed the " + rule.kind()
                             + " \"" + rule.name()
                             + "\" only because it lacks a field that the rule tests; send that field with every update, or test the id");
         }
+    }
+
+    @Override
+    public void matched(Rule rule, int events) {
+        rule.counts().matched.add(events);
     }
 
     @Override

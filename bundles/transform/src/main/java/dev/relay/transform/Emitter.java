@@ -8,6 +8,7 @@ import dev.relay.api.event.Shape;
 import dev.relay.transform.expression.Failure;
 import dev.relay.transform.expression.Node;
 import dev.relay.transform.expression.Scope;
+import dev.relay.transform.expression.Shortcut;
 import dev.relay.transform.expression.Value;
 import dev.relay.transform.rules.Mapping;
 import dev.relay.transform.rules.Rule;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one transform's event out of each source event of one shape. For one thread at a time. */
 final class Emitter {
@@ -29,6 +31,8 @@ final class Emitter {
     private final List<String> passing = new ArrayList<>();
     /** Where each run of slots that pass through starts, and ends. */
     private final int[] runs;
+    /** Whether the id, the expiry and every value pass through, and so can be copied as one. */
+    private final boolean keepsAll;
 
     private final Value value = new Value();
     private final BitSet skipped = new BitSet();
@@ -38,16 +42,17 @@ final class Emitter {
     Emitter(Rule rule, Shape source) {
         this.rule = rule;
         this.mapping = (Mapping) rule.action();
-        this.targets = mapping.targets().toArray(Mapping.Target[]::new);
+        List<Mapping.Target> computed = new ArrayList<>(mapping.targets());
         this.type = rule.outputType(source.type());
         IntStream.Builder edges = IntStream.builder();
         boolean inRun = false;
         for (int slot = 0; slot <= source.size(); slot++) {
-            boolean passes = slot < source.size()
-                    && mapping.passThrough()
-                    && !mapping.withheld().contains(source.names().get(slot));
-            if (passes) {
-                passing.add(source.names().get(slot));
+            String name = slot < source.size() && mapping.passThrough()
+                    ? nameInPlace(source.names().get(slot), computed)
+                    : null;
+            boolean passes = name != null;
+            if (name != null) {
+                passing.add(name);
             }
             if (passes != inRun) {
                 edges.add(slot);
@@ -55,6 +60,8 @@ final class Emitter {
             }
         }
         this.runs = edges.build().toArray();
+        this.keepsAll = passing.size() == source.size() && mapping.id() == null && mapping.expiry() == null;
+        this.targets = computed.toArray(Mapping.Target[]::new);
         this.whole = shapeWithout(skipped);
     }
 
@@ -64,6 +71,29 @@ final class Emitter {
 
     /** Writes the event, or throws {@link InvalidEventException} having written nothing. */
     void emit(EventReader source, Scope scope, Observer observer, BatchWriter out) {
+        if (!keepsAll) {
+            writeKept(source, scope, observer, out);
+        }
+        skipped.clear();
+        for (int i = 0; i < targets.length; i++) {
+            if (targets[i].value() instanceof Shortcut simple && simple.write(scope, out)) {
+                continue;
+            }
+            if (compute(targets[i].name(), targets[i].value(), scope, observer)) {
+                value.writeTo(out);
+            } else {
+                skipped.set(i);
+            }
+        }
+        Shape shape = skipped.isEmpty() ? whole : partialShape();
+        if (keepsAll) {
+            out.extend(source, shape);
+        } else {
+            out.finish(source.kind(), shape);
+        }
+    }
+
+    private void writeKept(EventReader source, Scope scope, Observer observer, BatchWriter out) {
         out.login(source.login());
         writeId(source, scope, out);
         if (source.kind() == EventKind.UPSERT) {
@@ -72,15 +102,19 @@ final class Emitter {
         for (int i = 0; i < runs.length; i += 2) {
             out.put(source, runs[i], runs[i + 1]);
         }
-        skipped.clear();
-        for (int i = 0; i < targets.length; i++) {
-            if (compute(targets[i].name(), targets[i].value(), scope, observer)) {
-                value.writeTo(out);
-            } else {
-                skipped.set(i);
-            }
+    }
+
+    /** Returns the name under which a field passes through; null if it does not. A renamed one keeps its place, and so costs nothing. */
+    private @Nullable String nameInPlace(String field, List<Mapping.Target> computed) {
+        if (!mapping.withheld().contains(field)) {
+            return field;
         }
-        out.finish(source.kind(), skipped.isEmpty() ? whole : partialShape());
+        Mapping.Target renaming = computed.stream()
+                .filter(target -> field.equals(target.copyOf()))
+                .findFirst()
+                .orElse(null);
+        computed.remove(renaming);
+        return renaming == null ? null : renaming.name();
     }
 
     /** Returns false if the assignment is to be skipped. One that fails gives null. */

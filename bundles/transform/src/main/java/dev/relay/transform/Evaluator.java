@@ -86,6 +86,8 @@ final class Evaluator {
             }
         }
         routeTransformed();
+        transforms.report();
+        router.report();
         result = !program.routes().isEmpty()
                 ? router.batch()
                 : program.transforms().isEmpty() ? batch : out.batch();

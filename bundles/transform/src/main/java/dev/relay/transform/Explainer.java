@@ -38,6 +38,9 @@ final class Explainer implements Observer {
     }
 
     @Override
+    public void matched(Rule rule, int events) {}
+
+    @Override
     public void failed(Rule rule, String cause) {
         note(rule, "fails: " + cause);
     }

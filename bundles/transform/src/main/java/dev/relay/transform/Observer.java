@@ -23,6 +23,9 @@ interface Observer {
 
     void judged(Rule rule, EventReader event, Verdict verdict, boolean breaks);
 
+    /** Learns, after a run of events, how many of them a rule took. */
+    void matched(Rule rule, int events);
+
     void failed(Rule rule, String cause);
 
     void skipped(Rule rule, String target);

@@ -42,6 +42,10 @@ final class Router {
         groups.clear();
     }
 
+    void report() {
+        chain.report();
+    }
+
     /** Returns whether the event has a Center. */
     boolean route(EventReader event) {
         centers.clear();

@@ -108,7 +108,7 @@ shard(7, 99) == shard("7", 99) && shard(7.0, 99) == shard(7, 99) -> true
 """)
     void computes(String expression, String value) {
         Rules rules = new Rules().mapping("r = " + expression + ";");
-        assertThat(rules.main(Rules.batch(ROW)).get(0).fields())
+        assertThat(rules.atMain(Rules.batch(ROW)).get(0).fields())
                 .isEqualTo(Rules.batch("O|T=\"Row\"|r=" + value).events().get(0).fields());
         assertThat(rules.rule("t").lastError()).isEmpty();
     }
@@ -130,7 +130,7 @@ s =~ "(" + s -> the pattern is malformed
 """)
     void aFailureGivesNullAndIsCounted(String expression, String cause) {
         Rules rules = new Rules().mapping("r = " + expression + "; ok = 1;");
-        assertThat(rules.main(ROW)).singleElement().asString().endsWith("|r=null|ok=1");
+        assertThat(rules.atMain(ROW)).singleElement().asString().endsWith("|r=null|ok=1");
         assertThat(rules.rule("t").errors()).isEqualTo(1);
         assertThat(rules.rule("t").lastError()).startsWith("r: ").contains(cause);
     }
@@ -161,9 +161,9 @@ java.lang.System.exit(1) -> unknown function "exit"
     void hasLimitsOnNestingAndLength() {
         assertThat(new Rules()
                         .mapping("r = " + "(".repeat(100) + "1" + ")".repeat(100))
-                        .main("O|T=\"A\""))
+                        .atMain("O|T=\"A\""))
                 .containsExactly("O|T=\"A\"|r=1");
-        assertThat(new Rules().mapping("r = 1" + "+1".repeat(1999)).main("O|T=\"A\""))
+        assertThat(new Rules().mapping("r = 1" + "+1".repeat(1999)).atMain("O|T=\"A\""))
                 .containsExactly("O|T=\"A\"|r=2000L");
         assertThatThrownBy(new Rules().mapping("r = " + "(".repeat(102) + "1" + ")".repeat(102))::set)
                 .hasMessageContaining("deeper than the limit of 100");
@@ -173,7 +173,7 @@ java.lang.System.exit(1) -> unknown function "exit"
 
     @Test
     void aPatternThatWouldBacktrackForEverDoesNot() {
-        assertThat(new Rules().mapping("r = s =~ \"^(a+)+$\"").main("O|T=\"A\"|s=\"" + "a".repeat(50_000) + "b\""))
+        assertThat(new Rules().mapping("r = s =~ \"^(a+)+$\"").atMain("O|T=\"A\"|s=\"" + "a".repeat(50_000) + "b\""))
                 .containsExactly("O|T=\"A\"|r=false");
     }
 }

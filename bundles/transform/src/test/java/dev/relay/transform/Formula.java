@@ -231,7 +231,7 @@ record Formula(String operator, Object leaf, List<Formula> operands) {
     }
 
     private static boolean equal(Object left, Object right) {
-        return left instanceof Number && right instanceof Number
+        return (left instanceof Number && right instanceof Number)
                 ? digits(left).compareTo(digits(right)) == 0
                 : Objects.equals(left, right);
     }

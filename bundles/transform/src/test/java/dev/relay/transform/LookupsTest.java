@@ -26,7 +26,7 @@ class LookupsTest {
         Rules rules = new Rules()
                 .lookups(folder, "[t]", "file = t.csv", "key = sym")
                 .mapping("lot = lookup(\"t\", s, \"lot\");");
-        assertThat(rules.main("O|T=\"A\"|s='A'", "O|T=\"A\"|s=\"007\"", "O|T=\"A\"|s=\"Z\"", "O|T=\"A\""))
+        assertThat(rules.atMain("O|T=\"A\"|s='A'", "O|T=\"A\"|s=\"007\"", "O|T=\"A\"|s=\"Z\"", "O|T=\"A\""))
                 .containsExactly("O|T=\"A\"|lot=100L", "O|T=\"A\"|lot=1L", "O|T=\"A\"|lot=null", "O|T=\"A\"");
     }
 
@@ -39,7 +39,7 @@ class LookupsTest {
         Files.writeString(file, "k,v\n1,newer\n");
         await().until(() -> {
             set.maintain();
-            return rules.main("O|T=\"A\"").contains("O|T=\"A\"|v=\"newer\"");
+            return rules.atMain("O|T=\"A\"").contains("O|T=\"A\"|v=\"newer\"");
         });
         Files.writeString(file, "k,w\n1,column gone\n");
         await().until(() -> {
@@ -48,7 +48,7 @@ class LookupsTest {
         });
 
         assertThat(set.report().errors().get(0)).contains("t.csv has no column \"v\"", "last good rows");
-        assertThat(rules.main("O|T=\"A\"")).containsExactly("O|T=\"A\"|v=\"newer\"");
+        assertThat(rules.atMain("O|T=\"A\"")).containsExactly("O|T=\"A\"|v=\"newer\"");
     }
 
     @ParameterizedTest
@@ -66,7 +66,7 @@ lookup(name, 1, "value") -> must be a table's name, in quotes
 
     @Test
     void flowingRowsAreMergedDeletedAndExpiredInTheOrderOfTheirBatch() {
-        assertThat(rates().main(
+        assertThat(rates().atMain(
                                 TRADE,
                                 "O|T=\"Rate\"|I=\"EUR\"|r=1|x=1",
                                 TRADE,
@@ -83,33 +83,33 @@ lookup(name, 1, "value") -> must be a table's name, in quotes
     void flowingRowsOutliveTheirRulesAndATornEndCostsOnlyItself() throws IOException {
         Rules first = keptRates();
         for (int rate = 1; rate <= 2; rate++) {
-            first.main("O|T=\"Rate\"|I=\"EUR\"|r=" + rate);
+            first.atMain("O|T=\"Rate\"|I=\"EUR\"|r=" + rate);
             first.set().sync();
         }
-        assertThat(keptRates().main(TRADE)).containsExactly(rated("2"));
+        assertThat(keptRates().atMain(TRADE)).containsExactly(rated("2"));
 
         Path file = folder.resolve("lookup.rates");
         byte[] bytes = Files.readAllBytes(file);
         Files.write(file, Arrays.copyOf(bytes, bytes.length - 1));
-        assertThat(keptRates().main(TRADE)).containsExactly(rated("1"));
+        assertThat(keptRates().atMain(TRADE)).containsExactly(rated("1"));
     }
 
     @Test
     void theFileOfATableThatKeepsChangingStaysSmall() throws IOException {
         Rules rules = keptRates();
         for (int round = 0; round < 100; round++) {
-            rules.main(Collections.nCopies(1000, "O|T=\"Rate\"|I=\"EUR\"|r=" + round)
+            rules.atMain(Collections.nCopies(1000, "O|T=\"Rate\"|I=\"EUR\"|r=" + round)
                     .toArray(String[]::new));
             rules.set().sync();
         }
         assertThat(Files.size(folder.resolve("lookup.rates"))).isLessThan(200_000);
-        assertThat(keptRates().main(TRADE)).containsExactly(rated("99"));
+        assertThat(keptRates().atMain(TRADE)).containsExactly(rated("99"));
     }
 
     @Test
     void aFullTableSaysSo() {
         Rules rules = new Rules().lookups(folder, "[rates]", "type = Rate", "max.size = 1KiB");
-        assertThat(rules.main(IntStream.range(0, 9)
+        assertThat(rules.atMain(IntStream.range(0, 9)
                         .mapToObj(id -> "O|T=\"Rate\"|I=" + id)
                         .toArray(String[]::new)))
                 .hasSize(9);

@@ -22,9 +22,9 @@ class ReferencePropertyTest {
             List<Event> rows =
                     IntStream.range(0, 12).mapToObj(i -> row(random, i)).toList();
             Rules assigning = new Rules().mapping("r = " + formula + ";");
-            List<Event> assigned = assigning.main(Batch.of("me", rows));
+            List<Event> assigned = assigning.atMain(Batch.of("me", rows));
             List<Event> routed =
-                    new Rules().routes("r;0;*;*;;" + formula + ";main").main(Batch.of("me", rows));
+                    new Rules().routes("r;0;*;*;;" + formula + ";main").atMain(Batch.of("me", rows));
 
             int errors = 0;
             for (int i = 0; i < rows.size(); i++) {

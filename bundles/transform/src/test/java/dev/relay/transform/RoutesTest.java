@@ -67,7 +67,7 @@ D|T="Fill"|I="1" -> [main, risk]
     @Test
     void nonullAloneRequiresTheField() {
         rules.routes("r;0;*;*;px Double nonull;;main");
-        assertThat(rules.main("O|T=\"A\"|px=1", "O|T=\"A\"|px=null", "O|T=\"A\""))
+        assertThat(rules.atMain("O|T=\"A\"|px=1", "O|T=\"A\"|px=null", "O|T=\"A\""))
                 .containsExactly("O|T=\"A\"|px=1");
     }
 

@@ -100,7 +100,7 @@ final class Rules {
         return got;
     }
 
-    List<String> main(String... lines) {
+    List<String> atMain(String... lines) {
         return send(lines).getOrDefault("main", List.of());
     }
 
@@ -108,7 +108,7 @@ final class Rules {
         return send(line).keySet();
     }
 
-    List<Event> main(Batch batch) {
+    List<Event> atMain(Batch batch) {
         List<Event> got = new ArrayList<>();
         apply(batch, (center, share) -> got.addAll(center.equals("main") ? share.events() : List.of()));
         return got;

@@ -30,32 +30,32 @@ ExecBase { px = `31`; }
         rules.dictionary(DICTIONARIES)
                 .transforms("fills;0;Fill=RawExec;ExecMap;`39` == \"2\";PASSTHROUGH;BREAK;", "rest;99;*;;;;;");
 
-        assertThat(rules.main(
+        assertThat(rules.atMain(
                         "O|T=\"RawExec\"|I=\"a\"|39=2|55=\"ibm\"|32=\"250\"|31=9.5D|x=1",
                         "O|T=\"RawExec\"|39=1",
                         "O|T=\"Other\"|y=2"))
                 .containsExactly(
-                        "O|T=\"Fill\"|I=\"a\"|39=2|55=\"ibm\"|32=\"250\"|x=1|px=9.5D|symbol=\"IBM\"|lots=2L|seen=1700000000000L",
+                        "O|T=\"Fill\"|I=\"a\"|39=2|55=\"ibm\"|32=\"250\"|px=9.5D|x=1|symbol=\"IBM\"|lots=2L|seen=1700000000000L",
                         "O|T=\"RawExec\"|39=1",
                         "O|T=\"Other\"|y=2");
     }
 
     @Test
     void withNoRulesEverythingPasses() {
-        assertThat(rules.transforms("# none", "").main("O|T=\"A\"|x=1", "D|T=\"A\"|I=\"1\""))
+        assertThat(rules.transforms("# none", "").atMain("O|T=\"A\"|x=1", "D|T=\"A\"|I=\"1\""))
                 .containsExactly("O|T=\"A\"|x=1", "D|T=\"A\"|I=\"1\"");
     }
 
     @Test
     void eachMatchEmitsItsOwnEventFromTheSourceInOrderOfPriorityThenName() {
         rules.dictionary("One { x = x + 1; }").transforms("z;5;Z=A;One;;;;", "b;10;B=A;One;x == 1;;;", "a;10;A;;;;;");
-        assertThat(rules.main("O|T=\"A\"|x=1")).containsExactly("O|T=\"Z\"|x=2L", "O|T=\"A\"|x=1", "O|T=\"B\"|x=2L");
+        assertThat(rules.atMain("O|T=\"A\"|x=1")).containsExactly("O|T=\"Z\"|x=2L", "O|T=\"A\"|x=1", "O|T=\"B\"|x=2L");
     }
 
     @Test
     void whatMatchesNoRuleIsDroppedAndCountedByType() {
         rules.transforms("a;0;A;;x > 0;;;", "off;1;;;;;;");
-        assertThat(rules.main("O|T=\"A\"|x=null", "O|T=\"B\"", "O|T=\"B\"")).isEmpty();
+        assertThat(rules.atMain("O|T=\"A\"|x=null", "O|T=\"B\"", "O|T=\"B\"")).isEmpty();
         assertThat(rules.dropped).isEqualTo(3);
         assertThat(rules.rule("a").dropped()).isEqualTo(1);
         assertThat(rules.set().report().drops()).isEqualTo(Map.of("A", 1L, "B", 2L));
@@ -63,7 +63,7 @@ ExecBase { px = `31`; }
 
     @Test
     void aRuleForOtherTypesIsFalseSoItsOnFalseApplies() {
-        assertThat(rules.transforms("a;0;A;;;;;BREAK", "all;1;All=*;;;;;").main("O|T=\"B\"", "O|T=\"A\""))
+        assertThat(rules.transforms("a;0;A;;;;;BREAK", "all;1;All=*;;;;;").atMain("O|T=\"B\"", "O|T=\"A\""))
                 .containsExactly("O|T=\"A\"", "O|T=\"All\"");
     }
 
@@ -71,39 +71,39 @@ ExecBase { px = `31`; }
     @ValueSource(strings = {"PASSTHROUGH", "PASSHTROUGH", "passThrough"})
     void aFieldThatIsOnlyRenamedDoesNotAlsoPassThrough(String option) {
         rules.dictionary("D { symbol = sym; twice = qty * 2; }").transforms("t;0;*;D;;" + option);
-        assertThat(rules.main("O|T=\"A\"|sym=\"x\"|qty=2|z=0"))
-                .containsExactly("O|T=\"A\"|qty=2|z=0|symbol=\"x\"|twice=4L");
+        assertThat(rules.atMain("O|T=\"A\"|sym=\"x\"|qty=2|z=0"))
+                .containsExactly("O|T=\"A\"|symbol=\"x\"|qty=2|z=0|twice=4L");
     }
 
     @Test
     void rightHandSidesReadSourceFieldsOnly() {
-        assertThat(rules.mapping("a = b; b = a;").main("O|T=\"A\"|a=1|b='x'|c=3"))
+        assertThat(rules.mapping("a = b; b = a;").atMain("O|T=\"A\"|a=1|b='x'|c=3"))
                 .containsExactly("O|T=\"A\"|a='x'|b=1");
     }
 
     @Test
     void aPartialUpdateStaysPartialAndNullIsPresent() {
         rules.mapping("v = px * qty; q = qty; c = coalesce(px, 0);");
-        assertThat(rules.main("O|T=\"A\"|qty=2", "O|T=\"A\"|qty=2|px=null"))
+        assertThat(rules.atMain("O|T=\"A\"|qty=2", "O|T=\"A\"|qty=2|px=null"))
                 .containsExactly("O|T=\"A\"|q=2|c=0", "O|T=\"A\"|v=null|q=2|c=0");
     }
 
     @Test
     void aValueThatCannotTakeItsDeclaredTypeFailsItsAssignment() {
-        assertThat(rules.mapping("Long q; a = q;").main("O|T=\"A\"|q=1.5")).containsExactly("O|T=\"A\"|a=null");
+        assertThat(rules.mapping("Long q; a = q;").atMain("O|T=\"A\"|q=1.5")).containsExactly("O|T=\"A\"|a=null");
         assertThat(rules.rule("t").lastError()).isEqualTo("a: q: 1.5 is no Long");
     }
 
     @Test
     void deletesAreRenamedAndGetTheirIds() {
         rules.dictionary("D { I = \"x-\" + I; E = -1000; v = v; }").transforms("t;0;New=Old;D;;;;");
-        assertThat(rules.main("O|T=\"Old\"|I=\"1\"|v=1", "D|T=\"Old\"|I=\"1\""))
+        assertThat(rules.atMain("O|T=\"Old\"|I=\"1\"|v=1", "D|T=\"Old\"|I=\"1\""))
                 .containsExactly("O|T=\"New\"|I=\"x-1\"|E=1700000001000L|v=1", "D|T=\"New\"|I=\"x-1\"");
     }
 
     @Test
     void anIdThatCannotBeComputedMakesADeadLetter() {
-        assertThat(rules.mapping("I = sym;").main("D|T=\"A\"|I=\"1\"", "O|T=\"A\"|sym=\"s\"", "O|T=\"A\"|sym=null"))
+        assertThat(rules.mapping("I = sym;").atMain("D|T=\"A\"|I=\"1\"", "O|T=\"A\"|sym=\"s\"", "O|T=\"A\"|sym=null"))
                 .containsExactly("O|T=\"A\"|I=\"s\"");
         assertThat(rules.rejections)
                 .containsExactly(
@@ -119,13 +119,17 @@ ExecBase { px = `31`; }
                 "never;1;Never=A;;I == \"other\";;;",
                 "small;2;Small=A;;;;BREAK;",
                 "late;3;Late=A;;;;;");
-        assertThat(rules.main("D|T=\"A\"|I=\"1\"")).containsExactly("D|T=\"Big\"|I=\"1\"", "D|T=\"Small\"|I=\"1\"");
+        assertThat(rules.atMain("D|T=\"A\"|I=\"1\"")).containsExactly("D|T=\"Big\"|I=\"1\"", "D|T=\"Small\"|I=\"1\"");
     }
 
     @Test
     void anUpdateThatMissesARuleForAnAbsentFieldIsCountedAndWarnedOfOnce() {
         rules.transforms("t;0;A;;qty > 9;;;")
-                .main("O|T=\"A\"|I=\"1\"|px=1", "O|T=\"A\"|I=\"2\"|px=1", "O|T=\"A\"|px=1", "O|T=\"A\"|I=\"3\"|qty=1");
+                .atMain(
+                        "O|T=\"A\"|I=\"1\"|px=1",
+                        "O|T=\"A\"|I=\"2\"|px=1",
+                        "O|T=\"A\"|px=1",
+                        "O|T=\"A\"|I=\"3\"|qty=1");
         assertThat(rules.rule("t").missed()).isEqualTo(2);
         assertThat(rules.set().report().warnings())
                 .singleElement()
@@ -143,7 +147,7 @@ ExecBase { px = `31`; }
                 "Name;Priority;ObjectTypes;Dictionary;Expression;Options;OnTrue;OnFalse\nt;0;B=A;;;"
             })
     void takesALineHoweverItIsSpelt(String text) {
-        assertThat(rules.transforms(text).main("O|T=\"A\"|s=\"a;b\"")).containsExactly("O|T=\"B\"|s=\"a;b\"");
+        assertThat(rules.transforms(text).atMain("O|T=\"A\"|s=\"a;b\"")).containsExactly("O|T=\"B\"|s=\"a;b\"");
     }
 
     @ParameterizedTest

@@ -202,25 +202,29 @@ public final class BatchWriter {
         if ((flags & BatchFormat.HAS_EXPIRY) != 0 && (kind == EventKind.DELETE || expiry < 0)) {
             throw refuse(kind == EventKind.DELETE ? "a delete cannot have an expiry" : "the expiry is before 1970");
         }
-        checkRoom(id.length + values.length + shape.encoded().length);
-        if (!loginWritten) {
-            out.putByte(BatchFormat.LOGIN);
-            out.putSized(loginBytes, 0, loginBytes.length);
-            loginWritten = true;
-        }
-        int shapeIndex = indexOf(shape);
         boolean expires = (flags & BatchFormat.HAS_EXPIRY) != 0;
-        out.putByte(kind == EventKind.UPSERT ? BatchFormat.UPSERT : BatchFormat.DELETE);
-        out.putVarint(ByteSink.varintBytes(shapeIndex) + 1 + id.length + (expires ? 8 : 0) + values.length);
-        out.putVarint(shapeIndex);
-        out.putByte(flags);
+        begin(kind, shape, flags, id.length + (expires ? 8 : 0) + values.length);
         out.put(id.bytes, 0, id.length);
         if (expires) {
             out.putLong(expiry);
         }
-        out.put(values.bytes, 0, values.length);
-        size++;
-        discard();
+        end();
+    }
+
+    /**
+     * Finishes the event as a copy of the reader's, with its login, under another shape. The values that were put follow
+     * the reader's own.
+     */
+    public void extend(EventReader source, Shape shape) {
+        if (source.shape().size() + valueCount != shape.size() || flags != 0) {
+            throw refuse("the event does not extend one of " + source.shape() + " to " + shape);
+        }
+        login(source.login());
+        int from = source.contentOffset();
+        int length = source.contentEnd() - from;
+        begin(source.kind(), shape, source.flags(), length + values.length);
+        out.put(source.array(), from, length);
+        end();
     }
 
     /** Writes a whole event, or throws {@link InvalidEventException}. */
@@ -238,15 +242,7 @@ public final class BatchWriter {
 
     /** Copies the reader's current event, with its login. */
     public void write(EventReader source) {
-        login(source.login());
-        if (source.hasId()) {
-            id(source.array(), source.idOffset(), source.idLength());
-        }
-        if (source.hasExpiry()) {
-            expiry(source.expiry());
-        }
-        put(source, 0, source.shape().size());
-        finish(source.kind(), source.shape());
+        extend(source, source.shape());
     }
 
     /** Forgets the event that is not finished yet. */
@@ -283,6 +279,32 @@ public final class BatchWriter {
         shapeIndexes.clear();
         lastShape = null;
         loginWritten = false;
+    }
+
+    private void begin(EventKind kind, Shape shape, int eventFlags, int contentBytes) {
+        checkRoom(contentBytes + shape.encoded().length);
+        if (!loginWritten) {
+            out.putByte(BatchFormat.LOGIN);
+            out.putSized(loginBytes, 0, loginBytes.length);
+            loginWritten = true;
+        }
+        int shapeIndex = indexOf(shape);
+        int recordKind = kind == EventKind.UPSERT ? BatchFormat.UPSERT : BatchFormat.DELETE;
+        int bodyBytes = ByteSink.varintBytes(shapeIndex) + 1 + contentBytes;
+        if ((bodyBytes | shapeIndex) < 0x80) {
+            out.putInt(recordKind << 24 | bodyBytes << 16 | shapeIndex << 8 | eventFlags);
+        } else {
+            out.putByte(recordKind);
+            out.putVarint(bodyBytes);
+            out.putVarint(shapeIndex);
+            out.putByte(eventFlags);
+        }
+    }
+
+    private void end() {
+        out.put(values.bytes, 0, values.length);
+        size++;
+        discard();
     }
 
     private BatchWriter putInstant(Instant time) {

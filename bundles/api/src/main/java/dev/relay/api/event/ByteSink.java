@@ -37,7 +37,12 @@ final class ByteSink {
 
     void put(byte[] source, int offset, int count) {
         reserve(count);
-        System.arraycopy(source, offset, bytes, length, count);
+        if (count >= 0 && count <= 8 && offset <= source.length - 8 && length <= bytes.length - 8) {
+            // One word is quicker than a call to copy so little. What it writes past the end does not count.
+            BatchFormat.LONG.set(bytes, length, (long) BatchFormat.LONG.get(source, offset));
+        } else {
+            System.arraycopy(source, offset, bytes, length, count);
+        }
         length += count;
     }
 

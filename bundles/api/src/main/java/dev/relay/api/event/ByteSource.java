@@ -33,6 +33,13 @@ final class ByteSource {
     }
 
     int getVarint() {
+        if (at < limit && bytes[at] >= 0) {
+            return bytes[at++];
+        }
+        return getLongVarint();
+    }
+
+    private int getLongVarint() {
         int value = 0;
         for (int shift = 0; shift < 28; shift += 7) {
             int next = getByte();

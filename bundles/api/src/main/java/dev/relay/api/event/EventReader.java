@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EventReader {
     private static final FieldType[] TYPES = FieldType.values();
+
     private static final Shape NO_SHAPE = Shape.of("none");
 
     private final ByteSource records = new ByteSource();
@@ -32,9 +33,11 @@ public final class EventReader {
     private int size;
 
     private int index;
-    private EventKind kind = EventKind.UPSERT;
+    private boolean deletes;
+    private int currentShape;
     private Shape shape = NO_SHAPE;
     private int flags;
+    private int contentOffset;
     private int idOffset;
     private int idLength;
     private long expiry;
@@ -49,6 +52,8 @@ public final class EventReader {
         bytes = batch.array();
         records.reset(bytes, batch.offset() + BatchFormat.HEADER_BYTES, batch.offset() + batch.length());
         shapes.clear();
+        currentShape = -1;
+        body.reset(bytes, 0, 0);
         loginSeen = false;
         size = batch.size();
         index = -1;
@@ -85,7 +90,7 @@ public final class EventReader {
     }
 
     public EventKind kind() {
-        return kind;
+        return deletes ? EventKind.DELETE : EventKind.UPSERT;
     }
 
     public Shape shape() {
@@ -184,7 +189,7 @@ public final class EventReader {
         for (int slot = 0; slot < shape.size(); slot++) {
             fields.put(shape.names().get(slot), get(slot));
         }
-        return new Event(kind, shape.type(), id(), hasExpiry() ? expiry : null, fields);
+        return new Event(kind(), shape.type(), id(), hasExpiry() ? expiry : null, fields);
     }
 
     /** Returns the array that the offsets point into, for reading text and binary values without a copy. */
@@ -211,6 +216,20 @@ public final class EventReader {
         return tagOffsets[slot + 1] - offset;
     }
 
+    int flags() {
+        return flags & (BatchFormat.HAS_ID | BatchFormat.HAS_EXPIRY);
+    }
+
+    /** Returns where the id, the expiry and the values start. */
+    int contentOffset() {
+        return contentOffset;
+    }
+
+    int contentEnd() {
+        findValues();
+        return tagOffsets[shape.size()];
+    }
+
     void copyValues(int fromSlot, int toSlot, ByteSink out) {
         findValues();
         Objects.checkFromToIndex(fromSlot, toSlot, shape.size());
@@ -218,14 +237,19 @@ public final class EventReader {
     }
 
     private void readEvent(int recordKind, int from) {
-        body.reset(bytes, from, records.at);
+        body.at = from;
+        body.limit = records.at;
         int shapeIndex = body.getVarint();
         if (shapeIndex >= shapes.size()) {
             throw new MalformedBatchException("shape " + shapeIndex + " is not defined");
         }
-        kind = recordKind == BatchFormat.UPSERT ? EventKind.UPSERT : EventKind.DELETE;
-        shape = shapes.get(shapeIndex);
+        deletes = recordKind == BatchFormat.DELETE;
+        if (shapeIndex != currentShape) {
+            shape = shapes.get(shapeIndex);
+            currentShape = shapeIndex;
+        }
         flags = body.getByte();
+        contentOffset = body.at;
         idLength = hasId() ? body.getVarint() : 0;
         idOffset = body.skip(idLength);
         expiry = hasExpiry() ? body.getLong() : 0;
@@ -252,23 +276,46 @@ public final class EventReader {
             tagOffsets = new int[count + 1];
             dataOffsets = new int[count + 1];
         }
+        // Every stage comes through here for every event, so it works on locals.
+        byte[] in = bytes;
+        int[] tags = tagOffsets;
+        int[] data = dataOffsets;
+        int limit = body.limit;
+        int at = body.at;
         for (int slot = 0; slot < count; slot++) {
-            tagOffsets[slot] = body.at;
-            int tag = body.getByte();
+            if (at >= limit) {
+                throw new MalformedBatchException("a record is cut short");
+            }
+            tags[slot] = at;
+            int tag = in[at++] & 0xFF;
             if (tag >= TYPES.length) {
                 throw new MalformedBatchException("value tag " + tag + " is unknown");
             }
-            int width = switch (TYPES[tag]) {
-                case NULL -> 0;
-                case BOOLEAN -> 1;
-                case INT, FLOAT -> 4;
-                case LONG, DOUBLE -> 8;
-                case TIMESTAMP -> 12;
-                case DECIMAL, STRING, ENUM, JSON, BINARY -> body.getVarint();
-            };
-            dataOffsets[slot] = body.skip(width);
+            // Branches, which are foreseen, let the next value be read before this one's tag has been.
+            int width;
+            switch (tag) {
+                case 0 -> width = 0;
+                case 1 -> width = 1;
+                case 2, 4 -> width = 4;
+                case 3, 5 -> width = 8;
+                case 9 -> width = 12;
+                default -> {
+                    if (at < limit && in[at] >= 0) {
+                        width = in[at++];
+                    } else {
+                        body.at = at;
+                        width = body.getVarint();
+                        at = body.at;
+                    }
+                }
+            }
+            data[slot] = at;
+            at += width;
         }
-        tagOffsets[count] = body.at;
+        if (at > limit) {
+            throw new MalformedBatchException("a record is cut short");
+        }
+        tags[count] = at;
         valuesFound = true;
     }
 

@@ -33,24 +33,30 @@ enum Arithmetic {
     }
 
     Node node(Node left, Node right) {
-        return (scope, out) -> {
+        Node general = (scope, out) -> {
             left.evaluate(scope, out);
             int held = scope.held();
             apply(out, scope.push(right));
             scope.release(held);
         };
+        return Shortcut.over(general, left, right, 0, this);
+    }
+
+    boolean isBitwise() {
+        return compareTo(AND) >= 0;
     }
 
     private void apply(Value left, Value right) {
         if (left.isWhole() && right.isWhole()) {
             left.setLong(whole(left.whole, right.whole));
+
         } else if (this == ADD && (left.isText() || right.isText())) {
             Conversions.toText(left);
             Conversions.toText(right);
             left.append(right);
         } else if (left.isNull() || right.isNull()) {
             left.setNull();
-        } else if (left.isNumber() && right.isNumber() && compareTo(AND) < 0) {
+        } else if (left.isNumber() && right.isNumber() && !isBitwise()) {
             fractional(left, right);
         } else if (left.type == FieldType.BOOLEAN
                 && right.type == FieldType.BOOLEAN
@@ -67,7 +73,7 @@ enum Arithmetic {
         }
     }
 
-    private long whole(long left, long right) {
+    long whole(long left, long right) {
         checkDivisor(right == 0);
         try {
             return switch (this) {
@@ -105,7 +111,7 @@ enum Arithmetic {
         left.setReal(floats ? FieldType.FLOAT : FieldType.DOUBLE, result);
     }
 
-    private double real(double left, double right) {
+    double real(double left, double right) {
         checkDivisor(right == 0);
         return switch (this) {
             case ADD -> left + right;

@@ -26,7 +26,7 @@ final class Comparison {
             default -> GREATER | EQUAL;
         };
         boolean ordering = !symbol.equals("==") && !symbol.equals("!=");
-        return (scope, out) -> {
+        Node general = (scope, out) -> {
             left.evaluate(scope, out);
             int held = scope.held();
             Value other = scope.push(right);
@@ -37,6 +37,7 @@ final class Comparison {
             }
             scope.release(held);
         };
+        return Shortcut.over(general, left, right, wanted, null);
     }
 
     static Node in(List<Node> arguments) {
@@ -123,7 +124,7 @@ final class Comparison {
         return value.type == FieldType.DECIMAL || isCounted(value) || Double.isFinite(value.real);
     }
 
-    private static int outcome(int order) {
+    static int outcome(int order) {
         return order < 0 ? LESS : order > 0 ? GREATER : EQUAL;
     }
 }

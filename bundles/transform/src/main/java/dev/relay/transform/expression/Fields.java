@@ -15,6 +15,19 @@ public final class Fields {
     private final Consumer<String> warnings;
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
 
+    /** Reads a field as it comes. */
+    record Plain(int number) implements Node {
+        @Override
+        public void evaluate(Scope scope, Value out) {
+            int slot = scope.slots[number];
+            if (slot < 0) {
+                absent(scope, out);
+            } else {
+                out.read(scope.event, slot);
+            }
+        }
+    }
+
     /** Makes an empty table. A declaration of {@code I}, {@code T} or {@code E} is keyed as {@link #keyOf} gives it. */
     public Fields(Map<String, DeclaredType> declared, Consumer<String> warnings) {
         this.declared = declared;
@@ -81,15 +94,7 @@ public final class Fields {
                                     + other + "\" in letter case, and so is another field"));
         }
         numbers.putIfAbsent(name.text(), numbers.size());
-        int number = requireNonNull(numbers.get(name.text()));
-        return (scope, out) -> {
-            int slot = scope.slots[number];
-            if (slot < 0) {
-                absent(scope, out);
-            } else {
-                out.read(scope.event, slot);
-            }
-        };
+        return new Plain(requireNonNull(numbers.get(name.text())));
     }
 
     private static Node reserved(String name) {

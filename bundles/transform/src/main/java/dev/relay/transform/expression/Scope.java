@@ -40,9 +40,13 @@ public final class Scope {
      *
      * @param slotsOfFields what {@link Fields#slotsIn} gave for its shape
      */
+    @SuppressWarnings("ReferenceEquality")
     public void bind(EventReader reader, int[] slotsOfFields) {
-        event = reader;
-        slots = slotsOfFields;
+        // Storing a reference costs more than finding that it is there.
+        if (event != reader || slots != slotsOfFields) {
+            event = reader;
+            slots = slotsOfFields;
+        }
     }
 
     /** Computes an expression, or throws {@link Failure}. */

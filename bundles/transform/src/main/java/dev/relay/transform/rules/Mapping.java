@@ -23,8 +23,11 @@ public record Mapping(
         implements Rule.Action {
     static final Mapping UNCHANGED = new Mapping(List.of(), null, null, true, Set.of());
 
-    /** One output field. */
-    public record Target(String name, Node value) {}
+    /** One output field.
+     *
+     * @param copyOf the source field that it is, unchanged; null if it is computed or converted
+     */
+    public record Target(String name, Node value, @Nullable String copyOf) {}
 
     static Mapping of(Dictionary dictionary, boolean passThrough, Fields fields, Functions functions) {
         List<Target> targets = new ArrayList<>();
@@ -37,7 +40,12 @@ public record Mapping(
             if (target.isReserved()) {
                 reserved.put(target.text(), value.node());
             } else {
-                targets.add(new Target(target.text(), value.node()));
+                String copyOf = value.fields().stream()
+                        .filter(field ->
+                                value.isField() && !dictionary.declarations().containsKey(field))
+                        .findFirst()
+                        .orElse(null);
+                targets.add(new Target(target.text(), value.node(), copyOf));
                 withheld.addAll(value.isField() ? value.fields() : Set.of());
             }
             if (!value.isField()) {

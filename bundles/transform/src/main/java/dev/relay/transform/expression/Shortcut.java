@@ -1,0 +1,110 @@
+package dev.relay.transform.expression;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.EventReader;
+import dev.relay.api.event.FieldType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator between two plain fields, or a plain field and a whole number: the bulk of real rules. While those are
+ * whole numbers or doubles it works straight on the batch, and otherwise it leaves the work to the general node.
+ */
+public final class Shortcut implements Node {
+    /** What {@link #test} returns when the general node must decide. */
+    public static final int UNDECIDED = -1;
+
+    private final Node general;
+    private final int leftField;
+    /** -1 for the constant. */
+    private final int rightField;
+
+    private final long constant;
+    private final int outcomes;
+    private final @Nullable Arithmetic operator;
+
+    private Shortcut(
+            Node general, int leftField, int rightField, long constant, int outcomes, @Nullable Arithmetic operator) {
+        this.general = general;
+        this.leftField = leftField;
+        this.rightField = rightField;
+        this.constant = constant;
+        this.outcomes = outcomes;
+        this.operator = operator;
+    }
+
+    /** Returns a shortcut for the general node if the operands allow one. It compares if there is no operator. */
+    static Node over(Node general, Node left, Node right, int outcomes, @Nullable Arithmetic operator) {
+        if (left instanceof Fields.Plain first && right instanceof Fields.Plain second) {
+            return new Shortcut(general, first.number(), second.number(), 0, outcomes, operator);
+        } else if (left instanceof Fields.Plain first
+                && right instanceof Node.Constant second
+                && second.value().isWhole()) {
+            return new Shortcut(general, first.number(), -1, second.value().whole, outcomes, operator);
+        }
+        return general;
+    }
+
+    @Override
+    public void evaluate(Scope scope, Value out) {
+        general.evaluate(scope, out);
+    }
+
+    /** Returns 1 if the comparison holds, 0 if it does not, or {@link #UNDECIDED}. */
+    public int test(EventReader event, int[] slots) {
+        if (operator != null || !isWhole(leftType(event, slots)) || !isWhole(rightType(event, slots))) {
+            return UNDECIDED;
+        }
+        return (Comparison.outcome(Long.compare(event.getLong(slots[leftField]), rightWhole(event, slots))) & outcomes)
+                        == 0
+                ? 0
+                : 1;
+    }
+
+    /** Writes the result, or returns false having written nothing. */
+    public boolean write(Scope scope, BatchWriter out) {
+        EventReader event = scope.event;
+        int[] slots = scope.slots;
+        FieldType left = leftType(event, slots);
+        FieldType right = rightType(event, slots);
+        if (operator == null
+                || !(isWhole(left) || left == FieldType.DOUBLE)
+                || !(isWhole(right) || right == FieldType.DOUBLE)) {
+            return false;
+        }
+        try {
+            if (isWhole(left) && isWhole(right)) {
+                out.putLong(operator.whole(event.getLong(slots[leftField]), rightWhole(event, slots)));
+                return true;
+            }
+            double result = operator.isBitwise()
+                    ? Double.NaN
+                    : operator.real(
+                            isWhole(left)
+                                    ? (double) event.getLong(slots[leftField])
+                                    : event.getDouble(slots[leftField]),
+                            isWhole(right) ? (double) rightWhole(event, slots) : event.getDouble(slots[rightField]));
+            if (Double.isFinite(result)) {
+                out.putDouble(result);
+            }
+            return Double.isFinite(result);
+        } catch (Failure forTheGeneralNodeToReport) {
+            return false;
+        }
+    }
+
+    private FieldType leftType(EventReader event, int[] slots) {
+        return slots[leftField] < 0 ? FieldType.NULL : event.type(slots[leftField]);
+    }
+
+    private FieldType rightType(EventReader event, int[] slots) {
+        return rightField < 0 ? FieldType.LONG : slots[rightField] < 0 ? FieldType.NULL : event.type(slots[rightField]);
+    }
+
+    private long rightWhole(EventReader event, int[] slots) {
+        return rightField < 0 ? constant : event.getLong(slots[rightField]);
+    }
+
+    private static boolean isWhole(FieldType type) {
+        return type == FieldType.INT || type == FieldType.LONG;
+    }
+}
