@@ -17,6 +17,8 @@
   <modules>
     <module>bundles</module>
     <module>clients/center</module>
+    <module>testkit</module>
+    <module>archetype</module>
     <module>features</module>
     <module>karaf-assembly</module>
     <module>itests</module>
@@ -54,6 +56,9 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-formats</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-transform</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId><version>${project.version}</version></dependency>
 
       <dependency><groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>5.14.5</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>io.netty</groupId><artifactId>netty-bom</artifactId><version>${netty.version}</version><type>pom</type><scope>import</scope></dependency>

@@ -24,6 +24,8 @@
     <module>formats</module>
     <module>transform</module>
     <module>admin/check</module>
+    <module>connectors/file</module>
+    <module>deploy</module>
   </modules>
 
   <dependencies>

@@ -20,7 +20,11 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-ami-link</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId></dependency>
-    <!-- No feature has it, but the distribution does. -->
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId></dependency>
+    <!-- No feature has these, but the distribution does. -->
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-archetype</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId></dependency>
     <dependency>
       <groupId>org.apache.karaf.features</groupId><artifactId>framework</artifactId><version>${karaf.version}</version><type>kar</type><scope>provided</scope>

@@ -15,6 +15,7 @@
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-api</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-core</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-journal</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-socket</artifactId><scope>test</scope></dependency>
@@ -27,13 +28,16 @@
       <groupId>dev.relay</groupId><artifactId>relay-check</artifactId><scope>test</scope>
       <exclusions><exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.0</version><scope>test</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>osgi.core</artifactId><scope>test</scope></dependency>
-    <dependency><groupId>org.osgi</groupId><artifactId>osgi.annotation</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>osgi.annotation</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>test</scope></dependency>
 
     <!-- Pax Exam runs tests inside Karaf with JUnit 4. Karaf is offline, so Maven fetches the bundles that it adds. -->
@@ -60,6 +64,8 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <relay.archive>${project.basedir}/../karaf-assembly/target/relay-${project.version}.tar.gz</relay.archive>
+            <relay.version>${project.version}</relay.version>
+            <maven.home>${maven.home}</maven.home>
             <karaf.version>${karaf.version}</karaf.version>
             <local.repository>${settings.localRepository}</local.repository>
           </systemPropertyVariables>

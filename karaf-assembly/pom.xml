@@ -36,11 +36,16 @@
         <includes><include>relay-center-library.jar</include></includes>
         <targetPath>clients</targetPath>
       </resource>
-    <resource>
+      <resource>
         <directory>../bundles/admin/check/target</directory>
         <includes><include>relay-check.jar</include></includes>
         <targetPath>lib/tools</targetPath>
       </resource>
+      <resource><directory>src/main/kit</directory><filtering>true</filtering><targetPath>kit</targetPath></resource>
+      <resource><directory>../bundles/api/target</directory><includes><include>relay-api-${project.version}.jar</include></includes><targetPath>kit</targetPath></resource>
+      <resource><directory>../bundles/api/target/reports/apidocs</directory><targetPath>kit/javadoc</targetPath></resource>
+      <resource><directory>../testkit/target</directory><includes><include>relay-testkit-${project.version}.jar</include></includes><targetPath>kit</targetPath></resource>
+      <resource><directory>../archetype/target</directory><includes><include>relay-archetype-${project.version}.jar</include></includes><targetPath>kit</targetPath></resource>
     </resources>
     <plugins>
       <plugin>
@@ -67,6 +72,9 @@
             <feature>relay</feature>
             <feature>relay-center</feature>
           </bootFeatures>
+          <installedFeatures>
+            <feature>relay-file</feature>
+          </installedFeatures>
         </configuration>
       </plugin>
     </plugins>

@@ -12,4 +12,20 @@
   <properties>
     <bundle.name>dev.relay.api</bundle.name>
   </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <quiet>true</quiet>
+          <doctitle>The Relay plugin API</doctitle>
+          <bottom>Apache License 2.0</bottom>
+        </configuration>
+        <executions><execution><phase>prepare-package</phase><goals><goal>javadoc-no-fork</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

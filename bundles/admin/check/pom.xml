@@ -18,6 +18,7 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-core</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-transform</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-socket</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center-link</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-ami-link</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><scope>compile</scope></dependency>

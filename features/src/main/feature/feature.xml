@@ -17,6 +17,7 @@
     <bundle start-level="71">mvn:dev.relay/relay-transform/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-center-link/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-ami-link/${project.version}</bundle>
+    <bundle start-level="73">mvn:dev.relay/relay-deploy/${project.version}</bundle>
     <bundle start-level="75">mvn:dev.relay/relay-core/${project.version}</bundle>
     <bundle start-level="80">mvn:dev.relay/relay-socket/${project.version}</bundle>
   </feature>
@@ -27,7 +28,13 @@
     <bundle start-level="70">mvn:dev.relay/relay-center/${project.version}</bundle>
   </feature>
 
+  <feature name="relay-file" version="${project.version}" description="The file feed handler">
+    <feature>relay</feature>
+    <bundle start-level="80">mvn:dev.relay/relay-file/${project.version}</bundle>
+  </feature>
+
   <feature name="relay-base" version="${project.version}" description="What the relay and the Center share" hidden="true">
+    <feature>feature</feature>
     <feature>scr</feature>
     <feature>shell</feature>
     <bundle start-level="60">mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>

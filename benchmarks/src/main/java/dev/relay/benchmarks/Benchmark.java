@@ -39,6 +39,12 @@ public final class Benchmark {
             benchmark.setUp();
             benchmark.measure(rounds, new Rows(rows));
             benchmark.report(rounds, rows);
+            Samples pause = UpgradePause.measure(benchmark.unpack());
+            System.out.printf(
+                    Locale.ROOT,
+                    "%nPause of a feed while its plugin is upgraded: median %.0f ms, longest %.0f ms%n",
+                    pause.median(),
+                    pause.max());
         } finally {
             for (Subject subject : benchmark.subjects) {
                 subject.close();

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One unpacked copy of the archive, on ports of its own, started with {@code bin/karaf}. */
@@ -93,6 +94,19 @@ public final class Distribution implements AutoCloseable {
     public String log() throws IOException {
         Path log = home.resolve("data/log/karaf.log");
         return Files.exists(log) ? Files.readString(log) : "";
+    }
+
+    /** Runs a diagnostic command of the JDK's on it. */
+    public String jcmd(String... words) throws IOException, InterruptedException {
+        return run(
+                "",
+                Stream.concat(
+                                Stream.of(
+                                        Path.of(System.getProperty("java.home"), "bin", "jcmd")
+                                                .toString(),
+                                        Long.toString(requireNonNull(process).pid())),
+                                Stream.of(words))
+                        .toArray(String[]::new));
     }
 
     public Duration cpuTime() {

@@ -30,6 +30,9 @@ class ArchitectureTest {
         "connector.socket,     api protocol",
         "connector.centerlink, api protocol",
         "connector.amilink,    api protocol",
+        "connector.file,       api",
+        "deploy,               api host",
+        "testkit,              api",
         "client.center,        api protocol",
         "center,               api host protocol client.center",
         "admin.shell,          api host protocol"
@@ -63,12 +66,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyComponentsAndTheShellKnowTheFramework() {
+    void onlyComponentsTheDeployerAndTheShellKnowTheFramework() {
         noClasses()
                 .that()
                 .haveSimpleNameNotEndingWith("Component")
                 .and()
-                .resideOutsideOfPackage("dev.relay.admin.shell")
+                .resideOutsideOfPackages("dev.relay.admin.shell", "dev.relay.deploy")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.osgi.framework..", "org.apache.karaf..")

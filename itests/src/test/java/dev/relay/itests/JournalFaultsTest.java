@@ -8,6 +8,7 @@ import dev.relay.api.feed.Session;
 import dev.relay.connector.socket.SocketFeedFactory;
 import dev.relay.harness.Ports;
 import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.Origin;
 import dev.relay.host.journal.Damage;
 import dev.relay.journal.Disk;
 import dev.relay.journal.LocalDisk;
@@ -160,7 +161,7 @@ class JournalFaultsTest extends WiredTest {
             publisher.send(Publisher.rows(from, from + 2999, 10));
             relay.relay.removeJournal(relay.journal);
             publisher.send(Publisher.rows(from + 3000, from + 4999, 10));
-            relay.relay.addJournal(relay.journal);
+            relay.relay.addJournal(relay.journal, Origin.NONE);
             publisher.awaitAccepted(from + 4999);
         }
 

@@ -1,6 +1,7 @@
 package dev.relay.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.relay.api.function.Call;
@@ -9,6 +10,7 @@ import dev.relay.connector.socket.SocketFeedFactory;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.InputCounts;
+import dev.relay.host.admin.Origin;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleKind;
@@ -91,7 +93,7 @@ class LiveRulesTest extends WiredTest {
         relay.write("relay.routes", "r;0;*;*;;;a").start().write("relay.routes", "# edited", "r;0;*;*;;;bb");
         relay.awaitProblem("relay.routes:2:11: unknown Center \"bb\"");
         relay.relay.removeCompiler(relay.compiler);
-        relay.relay.addCompiler(relay.compiler);
+        relay.relay.addCompiler(relay.compiler, Origin.NONE);
         logIn(relay).publish(1, 3);
 
         a.awaitRows(1, 3);
@@ -117,7 +119,7 @@ class LiveRulesTest extends WiredTest {
         publisher.send(Publisher.rows(1, 4, 1));
         await().during(Duration.ofMillis(300)).until(() -> !publisher.hasReply() && a.count() == 0);
 
-        relay.relay.addCompiler(relay.compiler);
+        relay.relay.addCompiler(relay.compiler, Origin.NONE);
         publisher.awaitAccepted(4);
         relay.awaitDelivered("a");
         a.awaitRows(1, 3);
@@ -159,6 +161,50 @@ class LiveRulesTest extends WiredTest {
     }
 
     @Test
+    void sendingADeadLetterAgainRepeatsNoTransformThatTookIt() throws IOException {
+        relay.write("a.relay.dictionary", "Bad { I = absent; } Two { I = 2; }")
+                .write("relay.transforms", "fine;0;*;;;", "t;1;*;Bad;;")
+                .start();
+        logIn(relay).ask("O|T=\"Row\"|I=1");
+        DeadLetter letter =
+                await().until(relay::deadLetters, letters -> !letters.isEmpty()).get(0);
+        relay.admin()
+                .rules()
+                .edit(new RuleEdit(RuleKind.TRANSFORM, RuleEdit.Action.UPDATE, "t", Map.of("Dictionary", "Two")));
+        relay.admin().resend(letter, null);
+        a.awaitRows(1, 2);
+    }
+
+    @Test
+    void anEditIsRefusedWhileAnotherFileIsEmptiedOrGone() throws IOException {
+        Path file = relay.write("relay.transforms", "t;0;A;;;").start().home.resolve("relay.transforms");
+        RuleEdit edit = new RuleEdit(RuleKind.ROUTE, RuleEdit.Action.ADD, "r", Map.of("RouteList", "a"));
+        Files.writeString(file, "");
+        assertThatThrownBy(() -> relay.admin().rules().edit(edit)).hasMessageContaining("relay.transforms is empty");
+        Files.delete(file);
+        assertThatThrownBy(() -> relay.admin().rules().edit(edit)).hasMessageContaining("no such file");
+    }
+
+    @Test
+    void aColumnAndTheRuleThatReadsItCanChangeTogether() throws IOException {
+        relay.write("t.csv", "k,x", "1,old")
+                .write("relay.lookups", "[t]", "file = t.csv")
+                .write("a.relay.dictionary", "D { I = lookup(\"t\", I, \"x\"); }")
+                .write("relay.transforms", "t;0;*;D;;")
+                .start();
+        relay.write("t.csv", "k,y", "1,new").write("a.relay.dictionary", "D { I = lookup(\"t\", I, \"y\"); }");
+        await().until(() -> relay.admin()
+                .rules()
+                .report()
+                .dictionaries()
+                .get(0)
+                .assignments()
+                .get("I")
+                .contains("y"));
+        assertThat(relay.admin().status().healthy()).isTrue();
+    }
+
+    @Test
     void whatOneCenterRefusedIsSentAgainToItAlone() throws IOException {
         b.refuses = "2"::equals;
         relay.write("relay.routes", "r;0;*;*;;I != \"1\";b", "s;0;*;*;;;a").start();
@@ -180,25 +226,27 @@ class LiveRulesTest extends WiredTest {
                 .awaitProblem("unknown function \"odd\"");
         CountDownLatch never = new CountDownLatch(1);
         closeLater(never::countDown);
-        relay.relay.addFunction(new RuleFunction() {
-            @Override
-            public String signature() {
-                return "odd(n)";
-            }
+        relay.relay.addFunction(
+                new RuleFunction() {
+                    @Override
+                    public String signature() {
+                        return "odd(n)";
+                    }
 
-            @Override
-            public String help() {
-                return "Whether it is odd; it hangs at 5";
-            }
+                    @Override
+                    public String help() {
+                        return "Whether it is odd; it hangs at 5";
+                    }
 
-            @Override
-            public void apply(Call call) throws InterruptedException {
-                if (call.getLong(0) == 5) {
-                    never.await();
-                }
-                call.result(call.getLong(0) % 2 == 1);
-            }
-        });
+                    @Override
+                    public void apply(Call call) throws InterruptedException {
+                        if (call.getLong(0) == 5) {
+                            never.await();
+                        }
+                        call.result(call.getLong(0) % 2 == 1);
+                    }
+                },
+                Origin.NONE);
         Publisher publisher = logIn(relay);
         publisher.publish(1, 4);
         publisher.publish(5, 7);

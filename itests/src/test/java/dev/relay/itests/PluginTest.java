@@ -18,6 +18,7 @@ import dev.relay.api.link.SequencedBatch;
 import dev.relay.api.plugin.Options;
 import dev.relay.connector.socket.SocketFeedFactory;
 import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.Origin;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -112,7 +113,7 @@ class PluginTest extends WiredTest {
         Session session = closeLater(relay.admin().openSession("me"));
         relay.relay.removeJournal(relay.journal);
         CompletableFuture<Void> callback = session.commit().safe().thenRun(this::hang);
-        relay.relay.addJournal(relay.journal);
+        relay.relay.addJournal(relay.journal, Origin.NONE);
 
         logIn(relay).publish(1, 100);
 
@@ -126,17 +127,19 @@ class PluginTest extends WiredTest {
         relay.awaitProblem("no installed link serves vendor");
         List<Event> received = new CopyOnWriteArrayList<>();
         AtomicInteger made = new AtomicInteger();
-        relay.relay.addLink(new CenterLinkFactory() {
-            @Override
-            public String type() {
-                return "vendor";
-            }
+        relay.relay.addLink(
+                new CenterLinkFactory() {
+                    @Override
+                    public String type() {
+                        return "vendor";
+                    }
 
-            @Override
-            public CenterLink create(LinkContext context) {
-                return link(context, made.incrementAndGet() == 1, received);
-            }
-        });
+                    @Override
+                    public CenterLink create(LinkContext context) {
+                        return link(context, made.incrementAndGet() == 1, received);
+                    }
+                },
+                Origin.NONE);
 
         logIn(relay).publish(1, 100);
 

@@ -6,12 +6,18 @@ import static org.awaitility.Awaitility.await;
 import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.connector.amilink.AmiLinkFactory;
 import dev.relay.connector.centerlink.ProtocolLinkFactory;
+import dev.relay.connector.file.FileFeedFactory;
 import dev.relay.connector.socket.SocketFeedFactory;
 import dev.relay.core.Relay;
+import dev.relay.formats.codec.CsvFormat;
+import dev.relay.formats.codec.JsonFormat;
+import dev.relay.formats.codec.JsonLinesFormat;
+import dev.relay.formats.codec.LinesFormat;
 import dev.relay.harness.Ports;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.Origin;
 import dev.relay.host.config.Folders;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.JournalFactory;
@@ -24,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A relay with the plugins that the distribution has, but no framework. */
@@ -59,12 +66,15 @@ final class WiredRelay implements AutoCloseable {
     }
 
     WiredRelay launch(FeedHandlerFactory feed) {
-        relay = new Relay(new Folders(home, home), Duration.ofSeconds(5));
-        relay.addCompiler(compiler);
-        relay.addJournal(journal);
-        relay.addLink(new ProtocolLinkFactory());
-        relay.addLink(new AmiLinkFactory());
-        relay.addFeedHandler(feed);
+        relay = new Relay(new Folders(home, home), Duration.ofSeconds(5), Map.of("ours", "relay-ours")::get);
+        List.of(new JsonFormat(), new JsonLinesFormat(), new CsvFormat(), new LinesFormat())
+                .forEach(format -> relay.addFormat(format, Origin.NONE));
+        relay.addFeedHandler(new FileFeedFactory(), Origin.NONE);
+        relay.addCompiler(compiler, Origin.NONE);
+        relay.addJournal(journal, Origin.NONE);
+        relay.addLink(new ProtocolLinkFactory(), Origin.NONE);
+        relay.addLink(new AmiLinkFactory(), Origin.NONE);
+        relay.addFeedHandler(feed, Origin.NONE);
         relay.start();
         return this;
     }

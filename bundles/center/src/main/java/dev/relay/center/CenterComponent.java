@@ -1,5 +1,6 @@
 package dev.relay.center;
 
+import dev.relay.host.admin.Reporter;
 import dev.relay.host.center.CenterTables;
 import java.nio.file.Path;
 import org.osgi.framework.BundleContext;
@@ -12,13 +13,14 @@ import org.osgi.service.component.annotations.Deactivate;
 @Component(immediate = true)
 public final class CenterComponent {
     private final ReferenceCenter center;
-    private final ServiceRegistration<CenterTables> registration;
+    private final ServiceRegistration<?> registration;
 
     @Activate
     public CenterComponent(BundleContext context) {
         center = ReferenceCenter.start(
                 Path.of(context.getProperty("karaf.base")), Path.of(context.getProperty("karaf.etc"), "relay.cfg"));
-        registration = context.registerService(CenterTables.class, center, null);
+        registration = context.registerService(
+                new String[] {CenterTables.class.getName(), Reporter.class.getName()}, center, null);
     }
 
     @Deactivate

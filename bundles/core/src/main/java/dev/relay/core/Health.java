@@ -28,6 +28,7 @@ final class Health {
         return switch (feed.state()) {
             case FAILED -> List.of(Problem.error(subject + " has failed: " + feed.reason()));
             case WAITING -> List.of(Problem.warning(subject + " waits: " + feed.reason()));
+            case STOPPED -> List.of();
             case STARTING, RUNNING ->
                 guaranteed
                         ? List.of()

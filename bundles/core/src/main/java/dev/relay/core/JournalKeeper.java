@@ -2,7 +2,11 @@ package dev.relay.core;
 
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.pipeline.Pipeline;
+import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Threads;
+import dev.relay.core.support.Trial;
+import dev.relay.host.admin.Origin;
+import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
 import dev.relay.host.journal.Cursor;
@@ -11,7 +15,6 @@ import dev.relay.host.journal.JournalClosedException;
 import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.journal.JournalSettings;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,9 @@ final class JournalKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(JournalKeeper.class);
 
     private final Pipeline pipeline;
-    private final List<JournalFactory> factories = new ArrayList<>();
+    private static final String TYPE = "journal";
+    private final Plugins<JournalFactory> factories = new Plugins<>(TYPE, factory -> TYPE);
+    private final Trial<JournalFactory> trial = new Trial<>(factories, TYPE, "core");
     private @Nullable JournalFactory openedBy;
     private volatile @Nullable JournalSettings settings;
     private volatile String absence = "the journal bundle has not started";
@@ -42,8 +47,12 @@ final class JournalKeeper {
         return settings;
     }
 
-    void add(JournalFactory factory) {
-        factories.add(0, factory);
+    List<PluginStatus> plugins() {
+        return factories.status();
+    }
+
+    void add(JournalFactory factory, Origin origin) {
+        factories.add(factory, origin);
     }
 
     void remove(JournalFactory factory) {
@@ -58,14 +67,16 @@ final class JournalKeeper {
     boolean reconcile(RelayConfig config) {
         JournalSettings wanted =
                 settings == null ? config.journal() : config.journal().in(settings.folder());
-        if (factories.isEmpty() || (factories.get(0).equals(openedBy) && wanted.equals(settings))) {
+        Plugins.Installed<JournalFactory> chosen = trial.choice();
+        if (chosen == null || (chosen.factory().equals(openedBy) && wanted.equals(settings))) {
             return false;
         }
         close();
         try {
-            Journal journal = factories.get(0).open(wanted, Set.copyOf(config.centerNames()));
+            Journal journal = chosen.factory().open(wanted, Set.copyOf(config.centerNames()));
             boolean first = settings == null;
-            openedBy = factories.get(0);
+            openedBy = chosen.factory();
+            trial.started(chosen);
             settings = wanted;
             pipeline.attach(journal);
             LOG.info("Journal {} is open in {}, at sequence number {}", journal.id(), wanted.folder(), journal.last());
@@ -73,13 +84,13 @@ final class JournalKeeper {
                 Threads.start("journal-check", () -> checkBacklog(journal));
             }
             return true;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | LinkageError e) {
             String cause = Causes.describe(e);
             if (!cause.equals(absence)) {
                 LOG.error("Cannot open the journal: {}", cause);
             }
             absence = cause;
-            return false;
+            return trial.failed(chosen, cause) && reconcile(config);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.relay.core;
 
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.core.config.ConfigReader;
@@ -10,11 +11,14 @@ import dev.relay.core.feed.Feeds;
 import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.core.rules.RuleKeeper;
-import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Origin;
+import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
+import dev.relay.host.admin.Reporter;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
@@ -26,6 +30,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,13 +47,15 @@ public final class Relay implements AutoCloseable {
     private static final int TICKS_PER_UPKEEP = 4;
 
     private final Folders folders;
-    private final Plugins<FeedHandlerFactory> handlers = new Plugins<>();
-    private final Plugins<CenterLinkFactory> links = new Plugins<>();
+    private final Connectors connectors;
+    private final List<Reporter> reporters = new CopyOnWriteArrayList<>();
+    private final List<PluginStatus> unusable = new CopyOnWriteArrayList<>();
     private final RuleGate gate = new RuleGate();
     private final RuleKeeper rules = new RuleKeeper(gate);
-    private final Pipeline pipeline = new Pipeline(links, this::centerConnected, gate::sync);
-    private final JournalKeeper journal = new JournalKeeper(pipeline);
+    private final Pipeline pipeline;
+    private final JournalKeeper journal;
     private final Feeds feeds;
+    private final FeedDesk feedDesk;
     private final WatchedFiles watched;
     private final Signal closing = new Signal();
     private final Thread ticker = Threads.create("upkeep", this::tick);
@@ -64,11 +73,16 @@ public final class Relay implements AutoCloseable {
      * Makes a relay that does nothing until it is started.
      *
      * @param handlerDeadline how long a call into a feed handler may take
+     * @param featureOf gives the feature of ours that provides a type of plugin; null if none does
      */
-    public Relay(Folders folders, Duration handlerDeadline) {
+    public Relay(Folders folders, Duration handlerDeadline, Function<String, @Nullable String> featureOf) {
+        this.connectors = new Connectors(featureOf);
+        this.pipeline = new Pipeline(connectors, this::centerConnected, gate::sync);
+        this.journal = new JournalKeeper(pipeline);
         this.folders = folders;
-        this.feeds =
-                new Feeds(new FeedHost(pipeline, gate, journal::settings, () -> centerSeen, handlerDeadline), handlers);
+        this.feeds = new Feeds(
+                new FeedHost(pipeline, gate, journal::settings, () -> centerSeen, handlerDeadline), connectors);
+        this.feedDesk = new FeedDesk(this, feeds, connectors);
         this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
         this.administration = new RelayAdministration(
                 this, pipeline, feeds, new RuleDesk(this, rules, gate), new Resender(feeds, pipeline, gate));
@@ -83,8 +97,8 @@ public final class Relay implements AutoCloseable {
         return administration;
     }
 
-    public synchronized void addJournal(JournalFactory factory) {
-        journal.add(factory);
+    public synchronized void addJournal(JournalFactory factory, Origin origin) {
+        journal.add(factory, origin);
         reconcile();
     }
 
@@ -94,8 +108,8 @@ public final class Relay implements AutoCloseable {
         reconcile();
     }
 
-    public synchronized void addCompiler(RuleCompiler compiler) {
-        rules.add(compiler);
+    public synchronized void addCompiler(RuleCompiler compiler, Origin origin) {
+        rules.add(compiler, origin);
         reconcile();
     }
 
@@ -105,8 +119,8 @@ public final class Relay implements AutoCloseable {
         reconcile();
     }
 
-    public synchronized void addFunction(RuleFunction function) {
-        rules.add(function);
+    public synchronized void addFunction(RuleFunction function, Origin origin) {
+        rules.add(function, origin);
         reconcile();
     }
 
@@ -116,25 +130,36 @@ public final class Relay implements AutoCloseable {
         reconcile();
     }
 
-    public void addFeedHandler(FeedHandlerFactory factory) {
-        handlers.add(factory);
+    public void addFormat(Format format, Origin origin) {
+        connectors.formats().add(format, origin);
+        feeds.pluginsChanged();
+    }
+
+    /** Returns once the feeds that use the format have stopped. */
+    public void removeFormat(Format format) {
+        connectors.formats().remove(format);
+        feeds.pluginsChanged();
+    }
+
+    public void addFeedHandler(FeedHandlerFactory factory, Origin origin) {
+        connectors.handlers().add(factory, origin);
         feeds.pluginsChanged();
     }
 
     /** Returns once the factory's handlers have stopped. */
     public void removeFeedHandler(FeedHandlerFactory factory) {
-        handlers.remove(factory);
+        connectors.handlers().remove(factory);
         feeds.pluginsChanged();
     }
 
-    public void addLink(CenterLinkFactory factory) {
-        links.add(factory);
+    public void addLink(CenterLinkFactory factory, Origin origin) {
+        connectors.links().add(factory, origin);
         pipeline.linksChanged();
     }
 
     /** Returns once the factory's links are closed. */
     public void removeLink(CenterLinkFactory factory) {
-        links.remove(factory);
+        connectors.links().remove(factory);
         pipeline.linksChanged();
     }
 
@@ -146,6 +171,35 @@ public final class Relay implements AutoCloseable {
         pipeline.close();
         rules.close();
         journal.close();
+    }
+
+    List<Reporter> reporters() {
+        return reporters;
+    }
+
+    /** Returns the services that could not even be made. */
+    List<PluginStatus> unusable() {
+        return unusable;
+    }
+
+    FeedDesk feedDesk() {
+        return feedDesk;
+    }
+
+    Connectors connectors() {
+        return connectors;
+    }
+
+    List<PluginStatus> plugins() {
+        return Stream.of(
+                        connectors.handlers().status(),
+                        connectors.links().status(),
+                        connectors.formats().status(),
+                        rules.plugins(),
+                        journal.plugins(),
+                        unusable)
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** Returns the configuration in force; null if there has been no good one. */
@@ -167,6 +221,7 @@ public final class Relay implements AutoCloseable {
         if (current != null) {
             problems.addAll(journal.problems());
             problems.addAll(rules.problems());
+            problems.addAll(feedDesk.problems());
             warnings(current).forEach(warning -> problems.add(Problem.warning(warning)));
         }
         return problems;
@@ -185,6 +240,7 @@ public final class Relay implements AutoCloseable {
                     reload();
                 }
                 followRules();
+                followFeeds();
                 rules.maintain();
                 if (count % TICKS_PER_UPKEEP == 0) {
                     reconcile();
@@ -217,6 +273,12 @@ public final class Relay implements AutoCloseable {
         }
     }
 
+    private synchronized void followFeeds() {
+        if (!closed) {
+            feedDesk.followFile();
+        }
+    }
+
     private synchronized void adoptCandidate() {
         RelayConfig read = candidate;
         if (read == null || closed) {
@@ -238,7 +300,7 @@ public final class Relay implements AutoCloseable {
         // A Center has its cursor before any route can name it.
         pipeline.configure(read.centers());
         reconcile();
-        feeds.configure(read.feeds());
+        feedDesk.configure(read);
         LOG.info("relay.cfg is in force");
         warnings(read).forEach(warning -> LOG.warn("{}", warning));
     }
@@ -274,12 +336,12 @@ public final class Relay implements AutoCloseable {
                 folder == null
                         ? folders
                         : new Folders(folders.root(), folders.root().resolve(folder)));
-        read.checkWith(handlers, links);
+        read.checkWith(connectors);
         return read;
     }
 
     List<String> warnings(RelayConfig current) {
-        List<String> warnings = new ArrayList<>(current.warningsWith(handlers, links));
+        List<String> warnings = new ArrayList<>(current.warningsWith(connectors));
         JournalSettings open = journal.settings();
         if (open != null && !open.folder().equals(current.journal().folder())) {
             warnings.add(

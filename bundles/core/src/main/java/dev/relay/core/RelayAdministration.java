@@ -7,8 +7,10 @@ import dev.relay.core.pipeline.Pipeline;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedAdministration;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.InputCounts;
+import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.RelayStatus;
 import dev.relay.host.admin.RuleAdministration;
@@ -72,6 +74,18 @@ final class RelayAdministration implements Administration {
             centers.forEach(center -> problems.addAll(Health.of(center)));
         }
         problems.addAll(incidents());
+        // The reference Center reads the same file, so it may report the same error in fewer words.
+        relay.reporters().stream()
+                .flatMap(reporter -> reporter.problems().stream())
+                .filter(its ->
+                        problems.stream().noneMatch(known -> known.message().startsWith(its.message())))
+                .forEach(problems::add);
+        for (PluginStatus plugin : plugins()) {
+            if (plugin.state() == PluginStatus.State.FAILED) {
+                problems.add(Problem.warning("the " + plugin.kind() + " " + plugin.type() + " of " + plugin.origin()
+                        + " has failed: " + plugin.reason()));
+            }
+        }
         if (centers.isEmpty() && !feedStates.isEmpty()) {
             problems.add(Problem.warning("ami.centers is empty, so events go nowhere"));
         }
@@ -168,6 +182,16 @@ final class RelayAdministration implements Administration {
     @Override
     public InputCounts countsOf(Session session) {
         return Feeds.countsOf(session);
+    }
+
+    @Override
+    public FeedAdministration feeds() {
+        return relay.feedDesk();
+    }
+
+    @Override
+    public List<PluginStatus> plugins() {
+        return relay.plugins();
     }
 
     @Override

@@ -1,16 +1,33 @@
 package dev.relay.core;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.core.support.PluginCalls;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Origin;
+import dev.relay.host.admin.PluginStatus;
+import dev.relay.host.admin.Reporter;
+import dev.relay.host.config.Causes;
 import dev.relay.host.config.Folders;
 import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.rules.RuleCompiler;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -19,21 +36,24 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
-/** Runs the relay in Karaf. Every reference is optional and dynamic, so no other bundle's restart restarts this. */
+/** Runs the relay in Karaf. Every reference to another bundle is optional and dynamic, so none's restart restarts this. */
 @Component(immediate = true)
 public final class RelayComponent {
+    private final BundleContext context;
     private final Relay relay;
+    private final Map<ServiceReference<?>, Runnable> withdrawals = new ConcurrentHashMap<>();
     private @Nullable ServiceRegistration<Administration> registration;
 
     @Activate
-    public RelayComponent(BundleContext context) {
+    public RelayComponent(BundleContext context, @Reference @SuppressWarnings("unused") Seat seat) {
+        this.context = context;
         Folders folders =
                 new Folders(Path.of(context.getProperty("karaf.base")), Path.of(context.getProperty("karaf.etc")));
-        relay = new Relay(folders, Duration.ofSeconds(30));
+        relay = new Relay(folders, Duration.ofSeconds(30), type -> context.getProperty("relay.feature." + type));
     }
 
     @Activate
-    void activate(BundleContext context) {
+    void activate() {
         relay.start();
         registration = context.registerService(Administration.class, relay.administration(), null);
     }
@@ -46,48 +66,70 @@ public final class RelayComponent {
         relay.close();
     }
 
-    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addJournal(JournalFactory factory) {
-        relay.addJournal(factory);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addJournal(ServiceReference<JournalFactory> reference) {
+        offer(reference, relay::addJournal, relay::removeJournal);
     }
 
-    void removeJournal(JournalFactory factory) {
-        relay.removeJournal(factory);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addCompiler(ServiceReference<RuleCompiler> reference) {
+        offer(reference, relay::addCompiler, relay::removeCompiler);
     }
 
-    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addCompiler(RuleCompiler compiler) {
-        relay.addCompiler(compiler);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addFunction(ServiceReference<RuleFunction> reference) {
+        offer(reference, relay::addFunction, relay::removeFunction);
     }
 
-    void removeCompiler(RuleCompiler compiler) {
-        relay.removeCompiler(compiler);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addFeedHandler(ServiceReference<FeedHandlerFactory> reference) {
+        offer(reference, relay::addFeedHandler, relay::removeFeedHandler);
     }
 
-    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addFunction(RuleFunction function) {
-        relay.addFunction(function);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addFormat(ServiceReference<Format> reference) {
+        offer(reference, relay::addFormat, relay::removeFormat);
     }
 
-    void removeFunction(RuleFunction function) {
-        relay.removeFunction(function);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addLink(ServiceReference<CenterLinkFactory> reference) {
+        offer(reference, relay::addLink, relay::removeLink);
     }
 
-    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addFeedHandler(FeedHandlerFactory factory) {
-        relay.addFeedHandler(factory);
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addReporter(ServiceReference<Reporter> reference) {
+        offer(reference, (reporter, origin) -> relay.reporters().add(reporter), relay.reporters()::remove);
     }
 
-    void removeFeedHandler(FeedHandlerFactory factory) {
-        relay.removeFeedHandler(factory);
+    void withdraw(ServiceReference<?> reference) {
+        Optional.ofNullable(withdrawals.remove(reference)).ifPresent(Runnable::run);
     }
 
-    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addLink(CenterLinkFactory factory) {
-        relay.addLink(factory);
-    }
-
-    void removeLink(CenterLinkFactory factory) {
-        relay.removeLink(factory);
+    /** Getting a service runs its constructor, which is a call into a plugin like any other. */
+    private <T> void offer(ServiceReference<T> reference, BiConsumer<T, Origin> add, Consumer<T> remove) {
+        Bundle bundle = reference.getBundle();
+        if (bundle == null) {
+            return;
+        }
+        Origin origin = new Origin(
+                String.valueOf(bundle.getSymbolicName()), bundle.getVersion().toString());
+        String name = String.valueOf(requireNonNullElse(reference.getProperty("component.name"), origin));
+        T service;
+        try {
+            service = PluginCalls.call(
+                    "making " + name,
+                    () -> requireNonNull(context.getService(reference), "it could not be made, and the log says why"));
+        } catch (RuntimeException e) {
+            PluginStatus unusable = new PluginStatus(
+                    "service", name, origin, PluginStatus.State.FAILED, Causes.describe(e), List.of(), List.of());
+            relay.unusable().add(unusable);
+            withdrawals.put(reference, () -> relay.unusable().remove(unusable));
+            return;
+        }
+        withdrawals.put(reference, () -> {
+            remove.accept(service);
+            context.ungetService(reference);
+        });
+        add.accept(service, origin);
     }
 }

@@ -2,19 +2,24 @@ package dev.relay.core;
 
 import dev.relay.api.event.Batch;
 import dev.relay.api.feed.Session;
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Message;
 import dev.relay.core.feed.Feeds;
 import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.pipeline.Submission;
 import dev.relay.core.rules.RuleGate;
+import dev.relay.core.support.PluginCalls;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.InputCounts;
 import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.rules.Routing;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -43,7 +48,7 @@ final class Resender {
             return letter.kind() == DeadLetter.Kind.DELIVERY ? toItsCenter(letter) : throughTheRules(letter, parser);
         } catch (TimeoutException e) {
             return "queued, but not in the journal yet";
-        } catch (ExecutionException | IllegalArgumentException e) {
+        } catch (ExecutionException | IllegalArgumentException | IllegalStateException | ConfigException e) {
             throw new AdminException(Causes.describe(e), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -67,9 +72,15 @@ final class Resender {
     private String throughTheRules(DeadLetter letter, Administration.InputParser parser)
             throws ExecutionException, InterruptedException, TimeoutException {
         try (Session session = feeds.openShellSession(letter.login())) {
-            if (letter.kind() == DeadLetter.Kind.INPUT) {
+            Codec codec = letter.kind() == DeadLetter.Kind.INPUT ? feeds.codecOf(letter.origin()) : null;
+            if (codec != null) {
+                PluginCalls.call(
+                        "the format",
+                        Executors.callable(() -> codec.decode(Message.of("", letter.content()), session.writer())));
+            } else if (letter.kind() == DeadLetter.Kind.INPUT) {
                 parser.parse(letter.content(), letter.login(), session.writer());
             } else {
+                Feeds.retry(session, letter.reason());
                 batchOf(letter).events().forEach(session::publish);
             }
             session.commit().safe().get(PATIENCE_SECONDS, TimeUnit.SECONDS);

@@ -58,7 +58,7 @@ final class RuleDesk implements RuleAdministration {
                 throw new AdminException("no configuration is in force; relay:status says why");
             }
             try {
-                RuleSource source = config.rules().read(null);
+                RuleSource source = keeper.peek(config.rules());
                 RuleSource.File file = source.file(edit.kind());
                 String text = keeper.compiler().edit(file, edit);
                 keeper.compile(source.with(edit.kind(), text), config.centerNames());
@@ -78,11 +78,19 @@ final class RuleDesk implements RuleAdministration {
     public List<Problem> validate(@Nullable Path folder) {
         try {
             RelayConfig config = relay.readConfig(folder);
-            RuleReport report = keeper.compile(config.rules().read(null), config.centerNames())
+            RuleReport report = keeper.compile(
+                            folder == null
+                                    ? keeper.peek(config.rules())
+                                    : config.rules().read(null),
+                            config.centerNames())
                     .report();
             return Stream.concat(
                             report.errors().stream().map(Problem::error),
-                            Stream.concat(relay.warnings(config).stream(), report.warnings().stream())
+                            Stream.of(
+                                            relay.warnings(config),
+                                            config.checkFeedFile(relay.connectors()),
+                                            report.warnings())
+                                    .flatMap(List::stream)
                                     .map(Problem::warning))
                     .toList();
         } catch (ConfigException e) {

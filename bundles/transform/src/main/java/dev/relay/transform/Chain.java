@@ -133,11 +133,9 @@ final class Chain<P> {
                 event,
                 unknown
                         ? Observer.Verdict.UNKNOWN
-                        : holds
-                                ? Observer.Verdict.TRUE
-                                : scope.neededAbsentField() && event.hasId()
-                                        ? Observer.Verdict.MISSED
-                                        : Observer.Verdict.FALSE,
+                        : scope.neededAbsentField() && event.hasId()
+                                ? (holds ? Observer.Verdict.GUESSED : Observer.Verdict.MISSED)
+                                : (holds ? Observer.Verdict.TRUE : Observer.Verdict.FALSE),
                 breaks);
         if (failure != null && !unknown) {
             observer.failed(rule, failure.getMessage());

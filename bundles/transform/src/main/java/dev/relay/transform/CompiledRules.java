@@ -96,7 +96,8 @@ final class CompiledRules implements RuleSet {
             Evaluator pooled = idle.poll();
             return pooled != null && pooled.settings.equals(settings)
                     ? pooled
-                    : new Evaluator(program, settings, counter);
+                    : new Evaluator(
+                            settings.retry() == null ? program : program.forRetry(settings.retry()), settings, counter);
         });
         return new Passage(done.batch(), done.centers(), done.dropped(), done.rejections(), () -> {
             if (done.batch().length() <= MAX_POOLED_BATCH_BYTES) {

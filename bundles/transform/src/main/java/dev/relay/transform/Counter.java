@@ -33,7 +33,12 @@ final class Counter implements Observer {
 
     @Override
     public void judged(Rule rule, EventReader event, Verdict verdict, boolean breaks) {
-        if (verdict == Verdict.MISSED && rule.counts().miss()) {
+        if (verdict == Verdict.GUESSED && rule.counts().guess()) {
+            warn(
+                    rule.place() + ": an update of " + printable(event.shape().type()) + " matched the " + rule.kind()
+                            + " \"" + rule.name()
+                            + "\" with a field that it lacks taken as null; send that field with every update, or test it with has");
+        } else if (verdict == Verdict.MISSED && rule.counts().miss()) {
             warn(
                     rule.place() + ": an update of " + printable(event.shape().type()) + " missed the " + rule.kind()
                             + " \"" + rule.name()

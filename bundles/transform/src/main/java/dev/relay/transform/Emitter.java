@@ -120,7 +120,8 @@ final class Emitter {
     /** Returns false if the assignment is to be skipped. One that fails gives null. */
     private boolean compute(String target, Node expression, Scope scope, Observer observer) {
         try {
-            scope.evaluate(expression, value);
+            // A default that was made up for a delete would send it another way than its row.
+            scope.evaluateWarily(expression, value);
         } catch (Failure e) {
             value.set(null);
             if (!scope.neededAbsentField()) {

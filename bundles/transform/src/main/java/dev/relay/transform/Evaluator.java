@@ -28,7 +28,20 @@ final class Evaluator {
             List<Rule> routes,
             List<String> centers,
             List<FlowTable> tables,
-            InstantSource clock) {}
+            InstantSource clock) {
+        /** Leaves out what an event did before it was rejected: the tables, and the transforms that took it. */
+        Program forRetry(String reason) {
+            List<Rule> failed = transforms.stream()
+                    .filter(rule -> !reason.endsWith(PARTLY_TAKEN) || reason.contains(blame(rule)))
+                    .toList();
+            if (failed.isEmpty() && reason.endsWith(PARTLY_TAKEN)) {
+                throw new IllegalStateException("other transforms took it then, and the one that failed is gone");
+            }
+            return new Program(failed, routes, centers, List.of(), clock);
+        }
+    }
+
+    private static final String PARTLY_TAKEN = " (other transforms took the event)";
 
     final Scope scope;
     final RuleSet.Settings settings;
@@ -50,7 +63,7 @@ final class Evaluator {
     private final BitSet accountedFor = new BitSet();
 
     private final List<RuleSet.Rejection> rejections = new ArrayList<>();
-    private int lastRejected;
+    private final List<String> failures = new ArrayList<>();
     private int inputs;
     private Batch result = Batch.EMPTY;
     private volatile boolean abandoned;
@@ -75,7 +88,7 @@ final class Evaluator {
         router.clear();
         accountedFor.clear();
         rejections.clear();
-        lastRejected = -1;
+
         inputs = batch.size();
         for (source.reset(batch); !abandoned && source.next(); ) {
             feedTables();
@@ -127,7 +140,12 @@ final class Evaluator {
 
     private void transform() {
         taken = false;
+        int before = out.size();
         Rule last = transforms.run(source, emit);
+        if (!failures.isEmpty()) {
+            reject(String.join("; ", failures) + (out.size() > before ? PARTLY_TAKEN : ""));
+            failures.clear();
+        }
         if (!taken) {
             observer.dropped(RuleKind.TRANSFORM, last, source.shape().type());
         } else if (program.routes().isEmpty()) {
@@ -146,19 +164,20 @@ final class Evaluator {
         } catch (InvalidEventException e) {
             out.discard();
             observer.failed(emitter.rule(), Causes.describe(e));
-            reject("transform " + emitter.rule().name() + ": " + e.getMessage());
+            failures.add(blame(emitter.rule()) + e.getMessage());
         }
     }
 
     private void reject(String reason) {
-        if (lastRejected != source.index()) {
-            lastRejected = source.index();
-            accountedFor.set(lastRejected);
-            BatchWriter single = new BatchWriter();
-            single.write(source);
-            rejections.add(
-                    new RuleSet.Rejection(reason, source.login(), single.batch().copy()));
-        }
+        accountedFor.set(source.index());
+        BatchWriter single = new BatchWriter();
+        single.write(source);
+        rejections.add(
+                new RuleSet.Rejection(reason, source.login(), single.batch().copy()));
+    }
+
+    private static String blame(Rule rule) {
+        return "transform " + rule.name() + ": ";
     }
 
     private void routeTransformed() {

@@ -32,6 +32,7 @@ final class Explainer implements Observer {
             case TRUE -> "matches";
             case FALSE -> "does not match";
             case MISSED -> "does not match, since the update lacks a field that it tests";
+            case GUESSED -> "matches, taking a field that the update lacks as null";
             case UNKNOWN -> "is taken, since the delete lacks a field that it tests";
         };
         steps.add(new Explanation.Step(rule.kind(), rule.name(), event, outcome + (breaks ? "; BREAK" : "")));

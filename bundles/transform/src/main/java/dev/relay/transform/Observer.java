@@ -14,6 +14,8 @@ interface Observer {
         FALSE,
         /** False, for an update that lacks a field which the condition needs. */
         MISSED,
+        /** True, for such an update. */
+        GUESSED,
         /** Not known, for a delete that lacks a field which the condition needs. It takes the rule, and goes on. */
         UNKNOWN
     }

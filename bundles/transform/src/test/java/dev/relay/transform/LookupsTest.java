@@ -107,6 +107,18 @@ lookup(name, 1, "value") -> must be a table's name, in quotes
     }
 
     @Test
+    void aKeyThatTwoRowsHaveOutlivesOneOfThem() {
+        Rules rules = rates().lookups(folder, "[rates]", "type = Rate", "key = k");
+        assertThat(rules.atMain(
+                        "O|T=\"Rate\"|I=1|k=\"EUR\"|r=1",
+                        "O|T=\"Rate\"|I=2|k=\"EUR\"|r=2",
+                        TRADE,
+                        "D|T=\"Rate\"|I=2",
+                        TRADE))
+                .containsExactly(rated("2"), rated("1"));
+    }
+
+    @Test
     void aFullTableSaysSo() {
         Rules rules = new Rules().lookups(folder, "[rates]", "type = Rate", "max.size = 1KiB");
         assertThat(rules.atMain(IntStream.range(0, 9)

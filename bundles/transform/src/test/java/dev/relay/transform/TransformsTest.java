@@ -184,6 +184,34 @@ A { a = nope(); } -> 1:9: unknown function
     }
 
     @Test
+    void aDeleteIsGivenNoDefaultThatWouldSendItAstray() {
+        rules.mapping("region = coalesce(region, \"US\");")
+                .routes("eu;0;*;*;;region == \"EU\";risk;BREAK", "us;1;*;*;;;main");
+        assertThat(rules.centersOf("D|T=\"X\"|I=1")).containsExactly("main", "risk");
+    }
+
+    @Test
+    void anUpdateThatMatchesOnlyForAnAbsentFieldIsWarnedOf() {
+        rules.transforms("t;0;A;;venue != \"X\";;;").atMain("O|T=\"A\"|I=1|px=1");
+        assertThat(rules.set().report().warnings()).singleElement().asString().contains("taken as null");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "->", quoteCharacter = '@', textBlock = """
+r;0;*;A;;39 == "2";main -> a field whose name is digits needs backticks
+r;0;*;A;;main;; -> a field is missing before it
+r;0;*;Ord*;;;main -> * stands only alone
+r;99;*;A;;;main -> can never run, since "z" before it takes everything
+""")
+    void warnsOfARuleThatIsProbablyAMistake(String line, String warning) {
+        assertThat(rules.routes(line, "z;50;*;*;;;main;BREAK").set().report().warnings())
+                .singleElement()
+                .asString()
+                .startsWith("relay.routes:1: ")
+                .contains(warning);
+    }
+
+    @Test
     void explainsWithoutCounting() {
         rules.transforms("a;0;B;;;;;", "b;1;C=A;;x > 1;;BREAK;").routes("r;0;*;C;;;risk");
         Explanation explanation = rules.set().explain(Rules.batch("O|T=\"A\"|x=2"));

@@ -26,6 +26,9 @@ public final class BatchWriter {
     private @Nullable Shape lastShape;
     private int lastShapeIndex;
     private int size;
+    private int markedLength;
+    private int markedSize;
+    private int markedShapes;
     private String login = "";
     private byte[] loginBytes = new byte[0];
     private boolean loginWritten;
@@ -253,6 +256,25 @@ public final class BatchWriter {
         flags = 0;
     }
 
+    /** Notes the place that {@link #rollBack} goes back to. At first that is the start of the batch. */
+    public void mark() {
+        markedLength = out.length;
+        markedSize = size;
+        markedShapes = shapeIndexes.size();
+    }
+
+    /** Forgets every event since the mark, finished or not. */
+    public void rollBack() {
+        discard();
+        out.length = markedLength;
+        size = markedSize;
+        if (shapeIndexes.size() > markedShapes) {
+            shapeIndexes.values().removeIf(index -> index >= markedShapes);
+        }
+        lastShape = null;
+        loginWritten = false;
+    }
+
     /** Returns the number of finished events. */
     public int size() {
         return size;
@@ -277,6 +299,7 @@ public final class BatchWriter {
         out.putInt(0);
         size = 0;
         shapeIndexes.clear();
+        mark();
         lastShape = null;
         loginWritten = false;
     }

@@ -1,5 +1,7 @@
 package dev.relay.api.feed;
 
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Format;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,9 @@ public interface AmiRelayIn {
      * @param keep how long the position outlives its last commit; null for ever
      */
     CompletableFuture<Session> resume(String login, String remote, String source, @Nullable Duration keep);
+
+    /** Makes a codec of the feed's format. The handler's factory must declare {@link Format#option}. */
+    Codec codec();
 
     /** Reports that the handler cannot go on. The host stops it and starts a new one. */
     void fail(Throwable cause);

@@ -1,7 +1,12 @@
 package dev.relay.api.feed;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.event.Event;
+import dev.relay.api.event.InvalidEventException;
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Message;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
@@ -22,6 +27,18 @@ public interface Session extends AutoCloseable {
     /** Writes one event for the next commit. */
     default void publish(Event event) {
         writer().write(event);
+    }
+
+    /** Writes all the events of a message for the next commit; or, if it is bad, none of them and a dead letter. */
+    default void publish(Message message, Codec codec) {
+        BatchWriter out = writer();
+        out.mark();
+        try {
+            codec.decode(message, out);
+        } catch (InvalidEventException e) {
+            out.rollBack();
+            reject(String.valueOf(e.getMessage()), requireNonNullElse(message.payload(), new byte[0]));
+        }
     }
 
     /** Makes input that is no event a dead letter, as part of the next commit. */

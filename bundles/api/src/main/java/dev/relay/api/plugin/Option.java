@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The declaration of one option.
  *
+ * @param name one that ends in {@code *} declares every option that starts so
  * @param defaultValue as a user would write it; null if the option may stay unset
  * @param secret whether the value must never be shown
  * @param help one line
@@ -16,5 +17,10 @@ public record Option(String name, OptionType type, @Nullable String defaultValue
 
     public static Option secret(String name, String help) {
         return new Option(name, OptionType.TEXT, null, true, help);
+    }
+
+    /** Tells whether this declares the option with that name. */
+    public boolean covers(String key) {
+        return name.endsWith("*") ? key.startsWith(name.substring(0, name.length() - 1)) : key.equals(name);
     }
 }

@@ -12,5 +12,7 @@ public enum OptionType {
     /** A time with its unit, such as {@code 250ms}, {@code 15s} or {@code 7d}. */
     DURATION,
     /** A file or folder; a relative one starts at the distribution's root. */
-    PATH
+    PATH,
+    /** The type of a format, whose own options then apply too. */
+    FORMAT
 }

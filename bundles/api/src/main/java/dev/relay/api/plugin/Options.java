@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,14 @@ public final class Options {
     public static Options of(List<Option> declared, Map<String, String> given, Path root) {
         Map<String, Object> values = new HashMap<>();
         for (Option option : declared) {
+            if (option.name().endsWith("*")) {
+                given.forEach((name, text) -> {
+                    if (option.covers(name)) {
+                        values.putIfAbsent(name, read(option, text, root));
+                    }
+                });
+                continue;
+            }
             String text = given.get(option.name());
             if (text == null || text.isBlank()) {
                 text = option.defaultValue();
@@ -51,6 +60,17 @@ public final class Options {
 
     public String text(String name) {
         return get(name, String.class);
+    }
+
+    /** Returns the text options whose names start with a prefix, without it. */
+    public Map<String, String> under(String prefix) {
+        Map<String, String> found = new TreeMap<>();
+        values.forEach((name, value) -> {
+            if (name.startsWith(prefix)) {
+                found.put(name.substring(prefix.length()), value.toString());
+            }
+        });
+        return found;
     }
 
     public boolean flag(String name) {
@@ -102,7 +122,7 @@ public final class Options {
     private static Object read(Option option, String text, Path root) {
         try {
             return switch (option.type()) {
-                case TEXT -> text;
+                case TEXT, FORMAT -> text;
                 case BOOLEAN -> truth(text);
                 case NUMBER -> Long.valueOf(text);
                 case SIZE -> Quantities.bytes(text);
@@ -125,7 +145,7 @@ public final class Options {
 
     private static String expected(OptionType type) {
         return switch (type) {
-            case TEXT -> "text";
+            case TEXT, FORMAT -> "text";
             case BOOLEAN -> "true or false";
             case NUMBER -> "a whole number";
             case SIZE -> "a size such as 512KiB or 10GiB";

@@ -1,7 +1,7 @@
 package dev.relay.core.config;
 
 import dev.relay.api.link.CenterLinkFactory;
-import dev.relay.api.plugin.Options;
+import dev.relay.core.support.Connectors;
 import dev.relay.core.support.PluginCalls;
 import dev.relay.core.support.Plugins;
 import dev.relay.host.config.Causes;
@@ -27,7 +27,19 @@ public record CenterConfig(
     }
 
     /** Returns the options as the plugin declares and accepts them, or throws {@link ConfigException}. */
-    public Options resolve(Plugins.Installed<CenterLinkFactory> installed) {
+    public Resolved resolve(Plugins.Installed<CenterLinkFactory> installed, Connectors connectors) {
+        checkAddresses(installed);
+        return options.resolve(installed, connectors);
+    }
+
+    void checkWith(Connectors connectors) {
+        Section.checkWithAny(connectors.links().versionsOf(plugin), version -> {
+            checkAddresses(version);
+            options.check(version, connectors);
+        });
+    }
+
+    private void checkAddresses(Plugins.Installed<CenterLinkFactory> installed) {
         for (String address : addresses) {
             try {
                 PluginCalls.call("the " + plugin + " link", () -> {
@@ -38,6 +50,5 @@ public record CenterConfig(
                 throw options.error("addresses", "cannot use \"" + masked(address) + "\": " + Causes.describe(e));
             }
         }
-        return options.resolve(installed);
     }
 }

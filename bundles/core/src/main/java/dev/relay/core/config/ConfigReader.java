@@ -1,5 +1,7 @@
 package dev.relay.core.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
@@ -22,6 +24,7 @@ import java.util.stream.Stream;
 /** Turns the properties of {@code relay.cfg} into a configuration, or into an error that names the line. */
 public final class ConfigReader {
     private static final String PORT = "ami.port";
+    private static final String FEEDS = "ami.relay.feedhandlers.file";
     private static final String FULL = "ami.relay.journal.full";
     private static final String SEGMENT = "ami.relay.journal.segment.size";
     private static final String RELAY_ID = "ami.relay.id";
@@ -37,6 +40,7 @@ public final class ConfigReader {
                                     "false",
                                     "Log what the transforms do"),
                             Option.of("ami.relay.routes.debug", OptionType.BOOLEAN, "false", "Log what the routes do"),
+                            Option.of(FEEDS, OptionType.PATH, "etc/relay.feedhandlers", "The feeds"),
                             Option.of(RELAY_ID, OptionType.TEXT, "relay_0", "The name that Centers know this relay by"),
                             Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
                             Option.of(CenterList.KEY, OptionType.TEXT, null, "A comma list of [name=]address"),
@@ -71,9 +75,6 @@ public final class ConfigReader {
                                     "The cap on dead letters")))
             .toList();
 
-    private static final List<Option> PORT_OPTIONS = List.of(
-            Option.of("wait.for.center", OptionType.BOOLEAN, "false", "Listen only once a Center is connected"));
-
     private ConfigReader() {}
 
     public static RelayConfig read(Folders folders) {
@@ -89,14 +90,21 @@ public final class ConfigReader {
             Set<RuleKind> debug = Stream.of(RuleKind.values())
                     .filter(kind -> options.flag("ami.relay." + kind + "s.debug"))
                     .collect(Collectors.toSet());
+            List<FeedConfig> feeds = new ArrayList<>(portFeed(file, options));
+            FeedList.addOlder(file, feeds);
+            FeedFile feedFile = new FeedFile(
+                    folders.resolve(options.path(FEEDS)),
+                    folders.root(),
+                    !requireNonNullElse(file.get(FEEDS), "").isBlank());
             return new RelayConfig(
                     relayId,
                     journal(options),
                     centers,
-                    feeds(file, options),
+                    feeds,
+                    feedFile,
                     RuleFiles.of(options, file, folders),
                     debug,
-                    warnings(file, centers));
+                    warnings(file, centers, feeds));
         } catch (OptionException e) {
             throw file.error(e.option(), Causes.describe(e));
         }
@@ -134,19 +142,20 @@ public final class ConfigReader {
                 options.number("ami.relay.deadletters.max.size", 64 << 10, Long.MAX_VALUE));
     }
 
-    private static List<FeedConfig> feeds(PropertyFile file, Options options) {
+    private static List<FeedConfig> portFeed(PropertyFile file, Options options) {
         long port = options.number(PORT, -1, 65_535);
         if (port == -1) {
             return List.of();
         }
         Map<String, String> values = file.under(PORT + ".");
         values.put("port", Long.toString(port));
-        Section section =
-                new Section(file, values, PORT_OPTIONS, option -> option.equals("port") ? PORT : PORT + "." + option);
-        return List.of(new FeedConfig("socket", "socket", section.hostOptions().flag("wait.for.center"), section));
+        values.put(FeedConfig.PLUGIN, "socket");
+        Section section = new Section(
+                file, values, FeedConfig.HOST_OPTIONS, option -> option.equals("port") ? PORT : PORT + "." + option);
+        return List.of(FeedConfig.of("socket", section));
     }
 
-    private static List<String> warnings(PropertyFile file, List<CenterConfig> centers) {
+    private static List<String> warnings(PropertyFile file, List<CenterConfig> centers, List<FeedConfig> feeds) {
         List<String> known = OPTIONS.stream().map(Option::name).toList();
         List<String> names = centers.stream().map(CenterConfig::name).toList();
         List<String> warnings = new ArrayList<>();
@@ -158,10 +167,14 @@ public final class ConfigReader {
             if (known.contains(key)
                     || key.startsWith(PORT + ".")
                     || key.startsWith(CENTER_PREFIX)
+                    || FeedList.isKeyOf(key, feeds)
                     || names.stream().anyMatch(name -> key.startsWith(CenterList.PREFIX + name + "."))) {
                 continue;
             }
-            if (key.startsWith(CenterList.PREFIX) && key.indexOf('.', CenterList.PREFIX.length()) > 0) {
+            if (FeedList.isOlderKey(key)) {
+                warnings.add(
+                        file.at(key, "this is no class, start or props key of a feed that ami.relay.fh.active names"));
+            } else if (key.startsWith(CenterList.PREFIX) && key.indexOf('.', CenterList.PREFIX.length()) > 0) {
                 String name = key.substring(CenterList.PREFIX.length()).split("\\.", 2)[0];
                 warnings.add(file.at(
                         key, "no Center in ami.centers is named \"" + name + "\"" + Suggestions.ifClose(name, names)));

@@ -1,17 +1,49 @@
 package dev.relay.core.config;
 
-import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
-import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Connectors;
+import dev.relay.host.config.PropertyFile;
+import java.util.List;
+import java.util.Map;
 
 /**
  * One feed.
  *
+ * @param autostart whether it is to run
  * @param waitForCenter whether it starts only once a Center has connected
  */
-public record FeedConfig(String id, String plugin, boolean waitForCenter, Section options) {
-    /** Returns the options as the plugin declares and accepts them, or throws {@link ConfigException}. */
-    public Options resolve(Plugins.Installed<FeedHandlerFactory> installed) {
-        return options.resolve(installed);
+public record FeedConfig(String id, String plugin, boolean autostart, boolean waitForCenter, Section options) {
+    public static final String PLUGIN = "plugin";
+    public static final String AUTOSTART = "autostart";
+    private static final String WAIT = "wait.for.center";
+    static final List<Option> HOST_OPTIONS = List.of(
+            Option.of(PLUGIN, OptionType.TEXT, null, "The feed handler's type"),
+            Option.of(AUTOSTART, OptionType.BOOLEAN, "true", "Whether the feed runs"),
+            Option.of(WAIT, OptionType.BOOLEAN, "false", "Start only once a Center is connected"));
+
+    static FeedConfig of(String id, Section section) {
+        Options host = section.hostOptions();
+        if (!host.isSet(PLUGIN)) {
+            throw section.error(PLUGIN, "it must be set; relay:plugins lists the types");
+        } else if (id.equals("shell")) {
+            throw section.error(PLUGIN, "the id \"shell\" is taken by relay:publish");
+        }
+        return new FeedConfig(id, host.text(PLUGIN), host.flag(AUTOSTART), host.flag(WAIT), section);
+    }
+
+    /** Returns this feed with the keys of another laid over its own, and some left out. */
+    public FeedConfig with(Map<String, String> changes, PropertyFile resolved) {
+        return of(id, options.with(changes.keySet(), resolved.under("")));
+    }
+
+    /** Has its plugin check its options, or throws {@link ConfigException}. It is enough that one installed version takes them. */
+    public void checkWith(Connectors connectors) {
+        Section.checkWithAny(connectors.handlers().versionsOf(plugin), version -> options.check(version, connectors));
+    }
+
+    public List<String> unknownKeys(Connectors connectors) {
+        return options.unknownKeys(connectors.handlers().find(plugin), connectors);
     }
 }

@@ -1,21 +1,23 @@
 package dev.relay.core.config;
 
-import dev.relay.api.feed.FeedHandlerFactory;
-import dev.relay.api.link.CenterLinkFactory;
-import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Connectors;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
-/** All that one good reading of the configuration says. */
+/**
+ * All that one good reading of the configuration says.
+ *
+ * @param feeds those that it sets itself, besides those in {@code feedFile}
+ */
 public record RelayConfig(
         String relayId,
         JournalSettings journal,
         List<CenterConfig> centers,
         List<FeedConfig> feeds,
+        FeedFile feedFile,
         RuleFiles rules,
         Set<RuleKind> debug,
         List<String> warnings) {
@@ -24,17 +26,27 @@ public record RelayConfig(
     }
 
     /** Has the plugins that are installed check their options, or throws {@link ConfigException}. */
-    public void checkWith(Plugins<FeedHandlerFactory> handlers, Plugins<CenterLinkFactory> links) {
-        feeds.forEach(feed -> Optional.ofNullable(handlers.find(feed.plugin())).ifPresent(feed::resolve));
-        centers.forEach(
-                center -> Optional.ofNullable(links.find(center.plugin())).ifPresent(center::resolve));
+    public void checkWith(Connectors connectors) {
+        feeds.forEach(feed -> feed.checkWith(connectors));
+        centers.forEach(center -> center.checkWith(connectors));
     }
 
     /** Returns the warnings, with those about options that the installed plugins do not know. */
-    public List<String> warningsWith(Plugins<FeedHandlerFactory> handlers, Plugins<CenterLinkFactory> links) {
+    public List<String> warningsWith(Connectors connectors) {
         List<String> all = new ArrayList<>(warnings);
-        feeds.forEach(feed -> all.addAll(feed.options().unknownKeys(handlers.find(feed.plugin()))));
-        centers.forEach(center -> all.addAll(center.options().unknownKeys(links.find(center.plugin()))));
+        feeds.forEach(feed -> all.addAll(feed.unknownKeys(connectors)));
+        centers.forEach(center ->
+                all.addAll(center.options().unknownKeys(connectors.links().find(center.plugin()), connectors)));
+        return all;
+    }
+
+    /** Checks the file of feeds as it is now, and returns the warnings about it. */
+    public List<String> checkFeedFile(Connectors connectors) {
+        List<String> all = new ArrayList<>();
+        for (FeedConfig feed : feedFile.parse(feedFile.read(), feeds)) {
+            feed.checkWith(connectors);
+            all.addAll(feed.unknownKeys(connectors));
+        }
         return all;
     }
 }

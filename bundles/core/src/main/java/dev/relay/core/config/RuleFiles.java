@@ -1,5 +1,7 @@
 package dev.relay.core.config;
 
+import java.io.File;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.plugin.Option;
@@ -73,14 +75,14 @@ public record RuleFiles(
     /**
      * Reads the files, or throws {@link ConfigException}.
      *
-     * @param before what they held; one that has gone since is an error, and does not mean "no rules"
+     * @param before what they held; one that has gone or been emptied since is an error, and does not mean "no rules"
      */
     public RuleSource read(@Nullable RuleSource before) {
         List<Path> found = dictionaryFiles();
         if (found.size() > MAX_DICTIONARY_FILES) {
             throw new ConfigException("there are more than the limit of " + MAX_DICTIONARY_FILES + " dictionary files");
         }
-        return new RuleSource(
+        RuleSource source = new RuleSource(
                 folders,
                 read(transforms, before == null ? null : before.transforms()),
                 found.stream()
@@ -88,6 +90,12 @@ public record RuleFiles(
                         .toList(),
                 read(routes, before == null ? null : before.routes()),
                 read(lookups, before == null ? null : before.lookups()));
+        for (RuleSource.File had : before == null ? List.<RuleSource.File>of() : before.files()) {
+            if (!had.text().isEmpty() && source.files().contains(new RuleSource.File(had.path(), ""))) {
+                throw new ConfigException(had.name() + " is empty; to have no rules, leave a comment in it");
+            }
+        }
+        return source;
     }
 
     private RuleSource.File read(Path file, RuleSource.@Nullable File before) {

@@ -1,25 +1,31 @@
 package dev.relay.core.config;
 
+import dev.relay.api.format.Format;
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
+import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
+import dev.relay.api.plugin.Plugin;
+import dev.relay.core.support.Connectors;
 import dev.relay.core.support.PluginCalls;
 import dev.relay.core.support.Plugins;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.Suggestions;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options of one feed or Center as they were written. They can be checked only once the plugin that declares them
- * is there, so a section keeps the way back to their lines. Sections are equal if their values are.
+ * The options of one feed or Center as they were written. They can be checked only once the plugin that declares them is
+ * there, so a section keeps the way back to their lines. Sections are equal if their values are.
  */
 public final class Section {
     private final PropertyFile file;
@@ -40,18 +46,111 @@ public final class Section {
         this.keyOf = keyOf;
     }
 
-    /** Returns a warning for each key that neither core nor the plugin knows; none while the plugin is absent. */
-    public List<String> unknownKeys(Plugins.@Nullable Installed<?> plugin) {
-        if (plugin == null) {
+    /** Returns the type of the format that goes with a plugin; null if it takes none. */
+    public @Nullable String formatType(Plugins.Installed<?> plugin) {
+        return plugin.options().stream()
+                .filter(option -> option.type() == OptionType.FORMAT)
+                .findFirst()
+                .map(option -> values.getOrDefault(option.name(), "").isBlank()
+                        ? option.defaultValue()
+                        : values.get(option.name()))
+                .orElse(null);
+    }
+
+    /** Returns that format; null if there is none, or it is not installed. */
+    public Plugins.@Nullable Installed<Format> format(Plugins.@Nullable Installed<?> plugin, Connectors connectors) {
+        String type = plugin == null ? null : formatType(plugin);
+        return type == null ? null : connectors.formats().find(type);
+    }
+
+    /** Returns the options as the plugin and its format declare and accept them, or throws {@link ConfigException}. */
+    public Resolved resolve(Plugins.Installed<? extends Plugin> plugin, Connectors connectors) {
+        String type = formatType(plugin);
+        if (type != null && format(plugin, connectors) == null) {
+            throw error(
+                    "format",
+                    "no installed format has the type \"" + type + "\""
+                            + connectors.remedy(type, connectors.formats()));
+        }
+        return check(plugin, connectors);
+    }
+
+    /** Returns a warning for each key that nobody declares; none while the plugin or its format is absent. */
+    public List<String> unknownKeys(Plugins.@Nullable Installed<?> plugin, Connectors connectors) {
+        if (plugin == null || (formatType(plugin) != null && format(plugin, connectors) == null)) {
             return List.of();
         }
-        Set<String> known = new HashSet<>();
-        Stream.concat(hostOptions.stream(), plugin.options().stream()).forEach(option -> known.add(option.name()));
+        List<Option> known = declared(plugin, connectors);
         return values.keySet().stream()
-                .filter(name -> !known.contains(name))
+                .filter(name -> known.stream().noneMatch(option -> option.covers(name)))
                 .sorted()
-                .map(name -> file.at(keyOf.apply(name), "unknown option" + Suggestions.ifClose(name, known)))
+                .map(name -> file.at(
+                        keyOf.apply(name),
+                        "unknown option"
+                                + Suggestions.ifClose(
+                                        name, known.stream().map(Option::name).toList())))
                 .toList();
+    }
+
+    /** Returns the values. Any that is not declared to be no secret is masked. */
+    public Map<String, String> shown(Plugins.@Nullable Installed<?> plugin, Connectors connectors) {
+        List<Option> known = plugin == null ? hostOptions : declared(plugin, connectors);
+        Map<String, String> shown = new TreeMap<>();
+        values.forEach((name, value) -> shown.put(
+                name,
+                known.stream().anyMatch(option -> option.covers(name) && !option.secret())
+                        ? CenterConfig.masked(value)
+                        : "***"));
+        return shown;
+    }
+
+    static <T> void checkWithAny(List<T> versions, Consumer<T> check) {
+        ConfigException first = null;
+        for (T version : versions) {
+            try {
+                check.accept(version);
+                return;
+            } catch (ConfigException e) {
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    /** Like {@link #resolve}, but a format that is not installed yet is no error. */
+    Resolved check(Plugins.Installed<? extends Plugin> plugin, Connectors connectors) {
+        Plugins.Installed<Format> format = format(plugin, connectors);
+        List<Option> declared = declared(plugin, connectors);
+        List<String> secrets = values.entrySet().stream()
+                .filter(value -> value.getValue().length() > 3
+                        && declared.stream().anyMatch(option -> option.secret() && option.covers(value.getKey())))
+                .map(Map.Entry::getValue)
+                .toList();
+        Resolved unchecked = new Resolved(Options.of(List.of(), Map.of(), file.root()), null, secrets);
+        try {
+            Options options = Options.of(declared, values, file.root());
+            return PluginCalls.call("the plugin " + plugin.type(), () -> {
+                plugin.factory().validate(options);
+                if (format != null) {
+                    format.factory().validate(options);
+                }
+                return new Resolved(options, format, secrets);
+            });
+        } catch (OptionException e) {
+            throw error(e.option(), unchecked.masked(Causes.describe(e)));
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            throw new ConfigException(
+                    "cannot check the options of " + plugin.type() + ": " + unchecked.masked(Causes.describe(e)));
+        }
+    }
+
+    Section with(Set<String> removed, Map<String, String> added) {
+        Map<String, String> all = new HashMap<>(values);
+        all.keySet().removeAll(removed);
+        all.putAll(added);
+        return new Section(file, all, hostOptions, keyOf);
     }
 
     Options hostOptions() {
@@ -62,22 +161,15 @@ public final class Section {
         }
     }
 
-    Options resolve(Plugins.Installed<?> plugin) {
-        try {
-            Options options = Options.of(plugin.options(), values, file.root());
-            return PluginCalls.call("the plugin " + plugin.type(), () -> {
-                plugin.factory().validate(options);
-                return options;
-            });
-        } catch (OptionException e) {
-            throw error(e.option(), Causes.describe(e));
-        } catch (IllegalArgumentException | IllegalStateException e) {
-            throw new ConfigException("cannot check the options of " + plugin.type() + ": " + Causes.describe(e));
-        }
-    }
-
     ConfigException error(String option, String problem) {
         return file.error(keyOf.apply(option), problem);
+    }
+
+    private List<Option> declared(Plugins.Installed<?> plugin, Connectors connectors) {
+        Plugins.Installed<Format> format = format(plugin, connectors);
+        return Stream.of(hostOptions, plugin.options(), format == null ? List.<Option>of() : format.options())
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override

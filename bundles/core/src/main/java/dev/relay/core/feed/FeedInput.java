@@ -1,8 +1,11 @@
 package dev.relay.core.feed;
 
+import dev.relay.client.center.Source;
+
 import dev.relay.api.feed.AmiRelayIn;
 import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
+import dev.relay.api.format.Codec;
 import dev.relay.core.pipeline.Sequencer;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.core.support.Threads;
@@ -20,6 +23,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions of one run of one handler. */
@@ -31,6 +35,7 @@ final class FeedInput implements AmiRelayIn {
     private final String feed;
     private final FeedHost host;
     private final Tally tally;
+    private final Supplier<Codec> codecs;
     private final Consumer<Throwable> onFailure;
     private final WriterPool writers;
     /** Completes the sessions' futures, so that a handler's callback can hold up only its own feed. */
@@ -40,7 +45,8 @@ final class FeedInput implements AmiRelayIn {
     private final Map<String, FeedSession> bySource = new HashMap<>();
     private @Nullable String closedReason;
 
-    FeedInput(String feed, FeedHost host, Tally tally, Consumer<Throwable> onFailure) {
+    FeedInput(String feed, FeedHost host, Tally tally, Supplier<Codec> codecs, Consumer<Throwable> onFailure) {
+        this.codecs = codecs;
         this.feed = feed;
         this.host = host;
         this.tally = tally;
@@ -76,6 +82,11 @@ final class FeedInput implements AmiRelayIn {
             }
         }
         return session.commit().safe().thenApply(settled -> withPosition(session, stored));
+    }
+
+    @Override
+    public Codec codec() {
+        return codecs.get();
     }
 
     @Override

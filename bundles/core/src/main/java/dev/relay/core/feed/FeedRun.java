@@ -2,9 +2,10 @@ package dev.relay.core.feed;
 
 import dev.relay.api.feed.FeedHandler;
 import dev.relay.api.feed.FeedHandlerFactory;
-import dev.relay.api.plugin.Options;
+import dev.relay.core.config.Resolved;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
+import dev.relay.host.config.Causes;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -19,6 +20,7 @@ final class FeedRun {
 
     private final String id;
     private final FeedHost host;
+    private final Resolved options;
     private final FeedInput input;
     private final Signal supervisor;
     private final Signal stopSignal = new Signal();
@@ -28,15 +30,17 @@ final class FeedRun {
 
     private volatile boolean inCall = true;
     private volatile long callStartNs = System.nanoTime();
+    private volatile long polledNs;
     private volatile boolean started;
     private volatile boolean stopping;
 
-    FeedRun(String id, FeedHost host, Tally tally, FeedHandlerFactory factory, Options options, Signal supervisor) {
+    FeedRun(String id, FeedHost host, Tally tally, FeedHandlerFactory factory, Resolved options, Signal supervisor) {
+        this.options = options;
         this.id = id;
         this.host = host;
         this.supervisor = supervisor;
-        this.input = new FeedInput(id, host, tally, this::fail);
-        this.thread = Threads.create("feed-" + id + "-handler", () -> run(factory, options));
+        this.input = new FeedInput(id, host, tally, options::codec, this::fail);
+        this.thread = Threads.create("feed-" + id + "-handler", () -> run(factory));
     }
 
     void start() {
@@ -49,6 +53,11 @@ final class FeedRun {
 
     boolean isStarted() {
         return started && !stopping;
+    }
+
+    /** Tells whether the handler has gone without failing for so long since its first poll returned. */
+    boolean hasLasted(Duration time) {
+        return polledNs != 0 && failure() == null && System.nanoTime() - polledNs >= time.toNanos();
     }
 
     boolean isRunning() {
@@ -88,9 +97,9 @@ final class FeedRun {
         }
     }
 
-    private void run(FeedHandlerFactory factory, Options options) {
+    private void run(FeedHandlerFactory factory) {
         try {
-            FeedHandler created = factory.create(options);
+            FeedHandler created = factory.create(options.options());
             handler.set(created);
             created.start(input);
             started = true;
@@ -100,6 +109,9 @@ final class FeedRun {
                 inCall = true;
                 pause = pause == null ? null : created.poll();
                 inCall = false;
+                if (polledNs == 0) {
+                    polledNs = System.nanoTime();
+                }
                 stopSignal.awaitUnless(() -> stopping, pause == null ? Duration.ofDays(1) : pause);
             }
         } catch (Throwable thrown) { // Even an Error from a plugin must harm only its own feed.
@@ -114,7 +126,7 @@ final class FeedRun {
             try {
                 running.stop();
             } catch (Throwable thrown) {
-                LOG.warn("Feed {} threw while it stopped", id, thrown);
+                LOG.warn("Feed {} threw while it stopped: {}", id, options.masked(Causes.trace(thrown)));
             }
         }
     }

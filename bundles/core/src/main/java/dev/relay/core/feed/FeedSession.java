@@ -54,6 +54,7 @@ final class FeedSession implements Session {
     private final List<DeadLetter> rejected = new ArrayList<>();
     private long rejectedBytes;
     private long repeats;
+    private @Nullable String retry;
     /** Where the session's events have gone so far, since a commit counts as delivered only with those before it; null is all. */
     private @Nullable Set<String> centers = Set.of();
 
@@ -153,6 +154,10 @@ final class FeedSession implements Session {
         input.remove(this, source);
     }
 
+    void retry(String reason) {
+        retry = reason;
+    }
+
     void resumeFrom(byte @Nullable [] stored) {
         position = stored;
     }
@@ -203,7 +208,7 @@ final class FeedSession implements Session {
 
     private Commit submitRuled(WriterPool.Lent written, @Nullable SourcePosition reached) {
         Batch batch = written.writer().batch();
-        try (RuleSet.Outcome outcome = input.rules().apply(batch, written.settings(), guard)) {
+        try (RuleSet.Outcome outcome = input.rules().apply(batch, written.settings(), retry, guard)) {
             for (RuleSet.Rejection rejection : outcome.rejections()) {
                 rejected.add(new DeadLetter(
                         System.currentTimeMillis(),

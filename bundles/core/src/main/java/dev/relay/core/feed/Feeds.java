@@ -1,9 +1,9 @@
 package dev.relay.core.feed;
 
-import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.api.feed.Session;
+import dev.relay.api.format.Codec;
 import dev.relay.core.config.FeedConfig;
-import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.InputCounts;
@@ -13,21 +13,29 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The configured feeds. The methods that change them are for one thread at a time; the others are thread-safe. */
 public final class Feeds implements AutoCloseable {
     private static final String SHELL = "shell";
 
     private final FeedHost host;
-    private final Plugins<FeedHandlerFactory> plugins;
+    private final Connectors connectors;
 
     private final FeedInput shell;
     private volatile List<Feed> feeds = List.of();
 
-    public Feeds(FeedHost host, Plugins<FeedHandlerFactory> plugins) {
+    public Feeds(FeedHost host, Connectors connectors) {
         this.host = host;
-        this.plugins = plugins;
-        this.shell = new FeedInput(SHELL, host, new Tally(null), failure -> {});
+        this.connectors = connectors;
+        this.shell = new FeedInput(
+                SHELL,
+                host,
+                new Tally(null),
+                () -> {
+                    throw new IllegalStateException("the shell has no format");
+                },
+                failure -> {});
     }
 
     /** Adds, restarts and removes feeds. One that is unchanged is not touched. */
@@ -38,7 +46,7 @@ public final class Feeds implements AutoCloseable {
             Feed feed = leaving.stream()
                     .filter(known -> known.id().equals(config.id()))
                     .findFirst()
-                    .orElseGet(() -> Feed.start(config, host, plugins));
+                    .orElseGet(() -> Feed.start(config, host, connectors));
             feed.configure(config);
             leaving.remove(feed);
             staying.add(feed);
@@ -59,8 +67,29 @@ public final class Feeds implements AutoCloseable {
         Threads.await(() -> feeds.stream().noneMatch(Feed::usesOldPlugin), Duration.ofSeconds(10));
     }
 
+    /** Waits a moment for a feed to start, stop or fail after a change. */
+    public void awaitSettled(String id) {
+        Threads.await(
+                () -> feeds.stream().allMatch(feed -> !feed.id().equals(id) || feed.isSettled()),
+                Duration.ofSeconds(10));
+    }
+
+    /** Returns a codec of a feed's format; null if there is no such feed, or it has no format. */
+    public @Nullable Codec codecOf(String id) {
+        return feeds.stream()
+                .filter(feed -> feed.id().equals(id))
+                .findFirst()
+                .map(Feed::codec)
+                .orElse(null);
+    }
+
     public Session openShellSession(String login) {
         return shell.open(login, SHELL);
+    }
+
+    /** Tells the rules that a session's events are ones that they have rejected for this reason. */
+    public static void retry(Session session, String reason) {
+        ((FeedSession) session).retry(reason);
     }
 
     public static InputCounts countsOf(Session session) {

@@ -8,6 +8,7 @@ import dev.relay.api.link.LinkContext;
 import dev.relay.api.link.SequencedBatch;
 import dev.relay.api.plugin.Options;
 import dev.relay.core.config.CenterConfig;
+import dev.relay.core.config.Resolved;
 import dev.relay.core.support.PluginCalls;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
@@ -38,7 +39,7 @@ final class Connection implements LinkContext {
     private final Pipeline pipeline;
     private final CenterConfig config;
     private final String address;
-    private final Options options;
+    private final Resolved options;
     private final UUID journalId;
     private final long nextEpoch;
     private final Signal work = new Signal();
@@ -62,7 +63,7 @@ final class Connection implements LinkContext {
             Pipeline pipeline,
             CenterConfig config,
             String address,
-            Options options,
+            Resolved options,
             CenterLinkFactory factory,
             Journal journal) {
         this.courier = courier;
@@ -97,7 +98,7 @@ final class Connection implements LinkContext {
 
     @Override
     public Options options() {
-        return options;
+        return options.options();
     }
 
     @Override
@@ -145,8 +146,10 @@ final class Connection implements LinkContext {
     @Override
     public void failed(Throwable cause) {
         if (ending == null) {
-            LOG.debug("The link to Center {} failed", config.name(), cause);
-            end(CenterConfig.masked(Causes.describe(cause)));
+            if (LOG.isDebugEnabled()) {
+                LOG.debug("The link to Center {} failed: {}", config.name(), options.masked(Causes.trace(cause)));
+            }
+            end(options.masked(Causes.describe(cause)));
         }
     }
 

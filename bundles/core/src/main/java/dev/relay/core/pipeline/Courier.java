@@ -10,11 +10,11 @@ import dev.relay.core.support.Backoff;
 import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
+import dev.relay.core.support.Trial;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
-import dev.relay.host.config.Suggestions;
 import dev.relay.host.journal.Cursor;
 import dev.relay.host.journal.Journal;
 import java.io.IOException;
@@ -40,12 +40,14 @@ final class Courier {
             CenterConfig config, Plugins.@Nullable Installed<CenterLinkFactory> plugin, int journalNumber) {}
 
     private final Pipeline pipeline;
+    private final Trial<CenterLinkFactory> trial;
     private final Refusals refusals;
     private final Incidents incidents;
     private final Signal changes = new Signal();
     private final Thread thread;
     private final List<Connection> hung = new ArrayList<>();
 
+    private boolean proven;
     private volatile CenterConfig config;
     private volatile Cursor cursor = new Cursor(0, 0);
     private volatile @Nullable Journal journal;
@@ -64,6 +66,7 @@ final class Courier {
         this.pipeline = pipeline;
         this.config = config;
         this.basis = new Basis(config, null, -1);
+        this.trial = new Trial<>(pipeline.connectors().links(), config.plugin(), config.name());
         this.refusals = new Refusals(config.name());
         this.incidents = new Incidents(config.name());
         this.thread = Threads.create("center-" + config.name(), this::run);
@@ -87,6 +90,7 @@ final class Courier {
 
     void configure(CenterConfig changed) {
         config = changed;
+        trial.use(changed.plugin());
     }
 
     /** Takes the cursor from a journal, or gives it to one that continues the last. */
@@ -127,6 +131,7 @@ final class Courier {
 
     void requestStop() {
         stopped = true;
+        trial.close();
         changes.raise();
     }
 
@@ -208,7 +213,7 @@ final class Courier {
 
     private Basis currentBasis() {
         CenterConfig now = config;
-        return new Basis(now, pipeline.links().find(now.plugin()), journalNumber);
+        return new Basis(now, trial.choice(), journalNumber);
     }
 
     private boolean isOutdated() {
@@ -230,7 +235,8 @@ final class Courier {
                 waitFor("the journal is not open");
             } else if (plugin == null) {
                 waitFor("no installed link serves " + config.plugin() + ": addresses"
-                        + Suggestions.ifClose(config.plugin(), pipeline.links().types()));
+                        + pipeline.connectors()
+                                .remedy(config.plugin(), pipeline.connectors().links()));
             } else if (hung.size() >= MAX_HUNG_THREADS) {
                 waitFor("its link hangs; restart the link's bundle");
             } else {
@@ -240,6 +246,7 @@ final class Courier {
     }
 
     private void waitFor(String cause) {
+        trial.heldUp(cause);
         reason = cause;
         waiting = true;
         changes.await(Duration.ofSeconds(5));
@@ -247,20 +254,35 @@ final class Courier {
 
     private void attempt(Plugins.Installed<CenterLinkFactory> plugin, Journal open) {
         if (waiting) {
+            trial.heldUp(null);
             reason = "";
             waiting = false;
         }
         CenterConfig center = basis.config();
         String address = center.addresses().get(addressIndex);
         String cause;
+        proven = false;
         try {
             cause = serve(
-                    new Connection(this, pipeline, center, address, center.resolve(plugin), plugin.factory(), open));
+                    new Connection(
+                            this,
+                            pipeline,
+                            center,
+                            address,
+                            center.resolve(plugin, pipeline.connectors()),
+                            plugin.factory(),
+                            open),
+                    plugin);
         } catch (ConfigException e) {
             cause = Causes.describe(e);
         }
         if (!isOutdated()) {
             noteFailure(CenterConfig.masked(address), cause);
+            if (!proven && trial.failed(plugin, cause)) {
+                return;
+            }
+            // The turn of another version is no reason to skip the back-off.
+            basis = new Basis(center, trial.choice(), basis.journalNumber());
             int count = center.addresses().size();
             addressIndex = (addressIndex + 1) % count;
             if (failures % count == 0) {
@@ -270,7 +292,7 @@ final class Courier {
     }
 
     /** Runs a connection to its end, and returns the cause of that. */
-    private String serve(Connection attempt) {
+    private String serve(Connection attempt, Plugins.Installed<CenterLinkFactory> plugin) {
         synchronized (this) {
             if (basis.journalNumber() != journalNumber) {
                 return "the journal was replaced";
@@ -284,8 +306,10 @@ final class Courier {
             storeRefusals();
             attempt.advance();
             attempt.enforceDeadline();
-            if (failures > 0 && attempt.isProven()) {
+            if (!proven && attempt.isProven()) {
+                proven = true;
                 failures = 0;
+                trial.started(plugin);
             }
         }
         attempt.close();

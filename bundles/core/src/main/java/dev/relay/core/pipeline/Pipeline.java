@@ -2,9 +2,8 @@ package dev.relay.core.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.core.config.CenterConfig;
-import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.CenterStatus;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Pipeline implements AutoCloseable {
     private static final Duration DRAIN_TIME = Duration.ofSeconds(3);
 
-    private final Plugins<CenterLinkFactory> links;
+    private final Connectors connectors;
     private final Runnable onConnect;
     private final Prerequisite beforeStoring;
     private final Sequencer sequencer = new Sequencer(this);
@@ -43,8 +42,8 @@ public final class Pipeline implements AutoCloseable {
     }
 
     /** Makes a pipeline that runs {@code onConnect} each time a Center connects. */
-    public Pipeline(Plugins<CenterLinkFactory> links, Runnable onConnect, Prerequisite beforeStoring) {
-        this.links = links;
+    public Pipeline(Connectors connectors, Runnable onConnect, Prerequisite beforeStoring) {
+        this.connectors = connectors;
         this.onConnect = onConnect;
         this.beforeStoring = beforeStoring;
         sequencer.start();
@@ -181,8 +180,8 @@ public final class Pipeline implements AutoCloseable {
         deliveries.fail(0, Long.MAX_VALUE, null, "the relay has stopped");
     }
 
-    Plugins<CenterLinkFactory> links() {
-        return links;
+    Connectors connectors() {
+        return connectors;
     }
 
     Deliveries deliveries() {

@@ -43,7 +43,7 @@ public final class RuleGate {
      *
      * @param guard throws if the wait is to end
      */
-    public RuleSet.Outcome apply(Batch batch, JournalSettings limits, Runnable guard) {
+    public RuleSet.Outcome apply(Batch batch, JournalSettings limits, @Nullable String retry, Runnable guard) {
         while (true) {
             guard.run();
             passing.readLock().lock();
@@ -51,7 +51,7 @@ public final class RuleGate {
                 RuleSet current = rules;
                 if (open && current != null) {
                     return current.apply(
-                            batch, new RuleSet.Settings(limits.maxEventBytes(), limits.maxBatchBytes(), debug));
+                            batch, new RuleSet.Settings(limits.maxEventBytes(), limits.maxBatchBytes(), debug, retry));
                 }
             } finally {
                 passing.readLock().unlock();

@@ -2,8 +2,11 @@ package dev.relay.core.rules;
 
 import dev.relay.api.function.RuleFunction;
 import dev.relay.core.config.RuleFiles;
-import dev.relay.core.support.PluginCalls;
+import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Trial;
 import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Origin;
+import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
@@ -15,12 +18,14 @@ import dev.relay.host.rules.RuleReport;
 import dev.relay.host.rules.RuleSet;
 import dev.relay.host.rules.RuleSource;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +38,8 @@ import org.slf4j.LoggerFactory;
 public final class RuleKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(RuleKeeper.class);
 
+    private static final String TYPE = "transform";
+
     /** All that a set of rules is made from. */
     private record Basis(
             RuleSource source,
@@ -42,12 +49,13 @@ public final class RuleKeeper {
             JournalSettings journal) {}
 
     private final RuleGate gate;
-    private final List<RuleCompiler> compilers = new CopyOnWriteArrayList<>();
-    private final List<FunctionPlugin> functions = new CopyOnWriteArrayList<>();
+    private final Plugins<RuleCompiler> compilers = new Plugins<>("rule compiler", compiler -> TYPE);
+    private final Trial<RuleCompiler> trial = new Trial<>(compilers, TYPE, "core");
+    private final FunctionShelf functions = new FunctionShelf();
     private @Nullable RuleFiles files;
     private WatchedFiles watched = new WatchedFiles(List::of, System::nanoTime);
     private WatchedFiles tablesOfRefused = watched;
-    private @Nullable RuleSource latest;
+    private volatile @Nullable RuleSource latest;
     private @Nullable Basis inForce;
     private @Nullable Basis refused;
     private volatile @Nullable RuleSource good;
@@ -60,8 +68,13 @@ public final class RuleKeeper {
         this.gate = gate;
     }
 
-    public void add(RuleCompiler compiler) {
-        compilers.add(0, compiler);
+    public List<PluginStatus> plugins() {
+        return Stream.concat(compilers.status().stream(), functions.status().stream())
+                .toList();
+    }
+
+    public void add(RuleCompiler compiler, Origin origin) {
+        compilers.add(compiler, origin);
     }
 
     public void remove(RuleCompiler compiler) {
@@ -72,21 +85,15 @@ public final class RuleKeeper {
         refused = null;
     }
 
-    public void add(RuleFunction function) {
-        String name = function.getClass().getName();
-        try {
-            functions.add(0, PluginCalls.call(name, () -> new FunctionPlugin(function)));
-        } catch (RuntimeException e) {
-            LOG.error("Ignoring the function {}, which cannot describe itself", name, e);
-        }
+    public void add(RuleFunction function, Origin origin) {
+        functions.add(function, origin);
     }
 
     /** Returns once the function is no longer called. If rules need it, feeds wait. */
-    @SuppressWarnings("ReferenceEquality") // A plugin's equals is not to be trusted.
     public void remove(RuleFunction function) {
-        functions.removeIf(plugin -> plugin.function() == function);
+        functions.remove(function);
         RuleSet rules = gate.rules();
-        if (rules != null && !functions.containsAll(rules.plugins())) {
+        if (rules != null && !functions.newest().containsAll(rules.plugins())) {
             gate.shut();
         }
     }
@@ -104,6 +111,11 @@ public final class RuleKeeper {
             read(wanted, moved ? null : latest);
         }
         return changed;
+    }
+
+    /** Reads the files as a reload would, and puts nothing in force. Thread-safe. */
+    public RuleSource peek(RuleFiles from) {
+        return from.read(latest);
     }
 
     /** Takes the files as they are now, without waiting for them to settle. */
@@ -132,11 +144,12 @@ public final class RuleKeeper {
 
     /** Puts the newest files in force if they are good, else the last good ones. */
     public void reconcile(List<String> centers, JournalSettings journal) {
-        if (compilers.isEmpty()) {
+        Plugins.Installed<RuleCompiler> chosen = chooseCompiler(centers, journal);
+        if (chosen == null) {
             return;
         }
         Basis wanted =
-                latest == null ? null : new Basis(latest, centers, compilers.get(0), List.copyOf(functions), journal);
+                latest == null ? null : new Basis(latest, centers, chosen.factory(), functions.newest(), journal);
         if (wanted != null && (!wanted.equals(refused) || tablesOfRefused.poll())) {
             RuleSource source = wanted.source();
             List<Path> tableFiles =
@@ -148,6 +161,11 @@ public final class RuleKeeper {
                 LOG.error("{}", compileError);
                 fallBack(wanted);
             }
+        }
+        if (inForce != null && inForce.compiler().equals(chosen.factory())) {
+            trial.started(chosen);
+        } else {
+            trial.heldUp("there are no good rules to try it on");
         }
     }
 
@@ -169,21 +187,17 @@ public final class RuleKeeper {
 
     /** Compiles files without putting them in force. Thread-safe. */
     public RuleSet compile(RuleSource source, List<String> centers) {
-        return compiler()
-                .compile(
-                        source,
-                        new RuleCompiler.Context(centers, List.copyOf(functions), InstantSource.system()),
-                        gate.rules());
+        return compile(compiler(), source, centers);
     }
 
     public RuleCompiler compiler() {
-        return compilers.stream()
-                .findFirst()
+        return Optional.ofNullable(trial.choice())
+                .map(Plugins.Installed::factory)
                 .orElseThrow(() -> new AdminException("the transform bundle is not running"));
     }
 
     public List<FunctionPlugin> functions() {
-        return List.copyOf(functions);
+        return functions.newest();
     }
 
     public RuleSet inForce() {
@@ -197,7 +211,7 @@ public final class RuleKeeper {
     public List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
         String error = readError != null ? readError : compileError;
-        if (compilers.isEmpty()) {
+        if (trial.choice() == null) {
             problems.add(Problem.error("the transform bundle is not running, so feeds wait"));
         } else if (error != null) {
             problems.add(Problem.error(
@@ -205,6 +219,14 @@ public final class RuleKeeper {
         }
         emptied.forEach(file -> problems.add(Problem.warning(file.getFileName()
                 + " is empty, so no rule file is reloaded; to have no rules, leave a comment in it")));
+        Stream.ofNullable(good)
+                .flatMap(source -> source.files().stream())
+                .filter(file -> file.text().isEmpty() && Files.exists(file.path()))
+                .forEach(
+                        file -> problems.add(
+                                Problem.warning(
+                                        file.name()
+                                                + " was empty at the start, which counts as no rules; a comment in it says that this is meant")));
         RuleSet rules = gate.rules();
         if (rules != null) {
             RuleReport report = rules.report();
@@ -212,6 +234,24 @@ public final class RuleKeeper {
             report.warnings().forEach(message -> problems.add(Problem.warning(message)));
         }
         return problems;
+    }
+
+    /** A new compiler is tried on the rules in force, so that a failure is its own. */
+    private Plugins.@Nullable Installed<RuleCompiler> chooseCompiler(List<String> centers, JournalSettings journal) {
+        Plugins.Installed<RuleCompiler> chosen = trial.choice();
+        Basis old = inForce;
+        if (chosen != null && old != null && gate.isOpen() && !old.compiler().equals(chosen.factory())) {
+            String error = install(new Basis(old.source(), centers, chosen.factory(), functions.newest(), journal));
+            if (error != null && trial.failed(chosen, error)) {
+                return chooseCompiler(centers, journal);
+            }
+        }
+        return chosen;
+    }
+
+    private RuleSet compile(RuleCompiler compiler, RuleSource source, List<String> centers) {
+        return compiler.compile(
+                source, new RuleCompiler.Context(centers, functions.newest(), InstantSource.system()), gate.rules());
     }
 
     private void read(RuleFiles from, @Nullable RuleSource before) {
@@ -229,7 +269,7 @@ public final class RuleKeeper {
     }
 
     private boolean newestFit(List<String> centers) {
-        if (latest == null || compilers.isEmpty()) {
+        if (latest == null || trial.choice() == null) {
             return false;
         }
         try {
@@ -257,7 +297,7 @@ public final class RuleKeeper {
             return null;
         }
         try {
-            RuleSet rules = compile(basis.source(), basis.centers());
+            RuleSet rules = compile(basis.compiler(), basis.source(), basis.centers());
             gate.install(rules, basis.journal());
             inForce = basis;
             good = basis.source();
@@ -274,6 +314,9 @@ public final class RuleKeeper {
             return e.getMessage();
         } catch (IOException e) {
             return "a lookup table cannot be kept: " + Causes.describe(e);
+        } catch (RuntimeException | LinkageError e) {
+            LOG.error("The rule compiler failed: {}", Causes.trace(e));
+            return "the rule compiler failed: " + Causes.describe(e);
         }
     }
 }

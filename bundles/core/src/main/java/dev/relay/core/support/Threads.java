@@ -13,7 +13,7 @@ public final class Threads {
     private Threads() {}
 
     public static Thread create(String name, Runnable work) {
-        Thread thread = new Thread(work, "relay-" + name);
+        Thread thread = new Thread(null, work, "relay-" + name, 0, false);
         thread.setDaemon(true);
         // An inherited loader would keep alive whichever bundle happened to cause the thread.
         thread.setContextClassLoader(null);

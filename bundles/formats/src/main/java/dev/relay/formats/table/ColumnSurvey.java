@@ -112,6 +112,10 @@ final class ColumnSurvey {
                 || Dates.parse(text, Dates.Order.MONTH_FIRST) != null;
     }
 
+    boolean isEmpty() {
+        return values == 0;
+    }
+
     /** Returns the decimal mark, if only one fits this column; else 0. */
     char decimalMark() {
         return withPoint.holds() == withComma.holds() ? 0 : withPoint.holds() ? '.' : ',';

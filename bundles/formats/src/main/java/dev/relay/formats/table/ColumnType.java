@@ -59,6 +59,31 @@ public final class ColumnType {
         return new ColumnType("Date" + order.suffix, text -> Dates.parse(text, order));
     }
 
+    /**
+     * Returns a type that takes any value: as this type if it fits, and else as whatever it is by itself.
+     *
+     * @param unknown whether this type was chosen with no value to go by
+     */
+    ColumnType orWider(boolean unknown, char decimal) {
+        if (equals(TEXT) && !unknown) {
+            return this;
+        }
+        return new ColumnType(name, text -> {
+            Object value = unknown ? null : read(text);
+            if (value != null
+                    && (!(value instanceof Number)
+                            || (text.length() <= 15
+                                    && !(text.length() > 1
+                                            && text.charAt(0) == '0'
+                                            && Character.isDigit(text.charAt(1)))))) {
+                return value;
+            }
+            ColumnSurvey alone = new ColumnSurvey();
+            alone.take(text, 0);
+            return alone.settle(decimal == '.' ? 0 : decimal, ';', why -> {}).read(text);
+        });
+    }
+
     /** Returns the value, or null if the text is not of this type. */
     public @Nullable Object read(String text) {
         return reader.apply(text);

@@ -25,6 +25,7 @@ final class DelimitedRecords implements Records {
     private final Cells cells = new Cells();
     private @Nullable BufferedReader text;
     private Iterator<List<String>> rows = Collections.emptyIterator();
+    private final int maxChars;
     private long skipped;
     private long line;
     private int restarts;
@@ -63,7 +64,9 @@ final class DelimitedRecords implements Records {
         }
     }
 
-    DelimitedRecords(Dialect.Bytes file, Dialect dialect, long skippedLines) {
+    /** Takes a bound on the text's length, so that a short one needs no large buffers. */
+    DelimitedRecords(Dialect.Bytes file, Dialect dialect, long skippedLines, int maxChars) {
+        this.maxChars = maxChars;
         this.file = file;
         this.dialect = dialect;
         this.skipped = skippedLines;
@@ -107,7 +110,9 @@ final class DelimitedRecords implements Records {
     }
 
     private void open() throws IOException {
-        BufferedReader in = Dialect.reader(file, dialect.encoding());
+        BufferedReader in = maxChars > MAX_ROW_CHARS
+                ? Dialect.reader(file, dialect.encoding())
+                : Dialect.smallReader(file, dialect.encoding());
         text = in;
         skipLines(in);
         rows = CsvReader.builder()
@@ -118,7 +123,7 @@ final class DelimitedRecords implements Records {
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .allowUnclosedQuote(false)
                 .trimWhitespacesAroundQuotes(dialect.padded())
-                .maxBufferSize(2 * MAX_ROW_CHARS)
+                .maxBufferSize(2 * Math.min(MAX_ROW_CHARS, maxChars) + 64)
                 .build(cells, in)
                 .iterator();
     }

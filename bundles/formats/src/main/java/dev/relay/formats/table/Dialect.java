@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -63,6 +64,13 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
         }
     }
 
+    static BufferedReader smallReader(Bytes file, Charset encoding) throws IOException {
+        try (InputStream in = file.open()) { // With a line end after it, the parser never needs room for more.
+            String text = new String(in.readAllBytes(), encoding) + "\n";
+            return new BufferedReader(new StringReader(text.startsWith("\uFEFF") ? text.substring(1) : text), 1);
+        }
+    }
+
     private static Charset encodingOf(Bytes file) throws IOException {
         try (InputStream in = new BufferedInputStream(file.open())) {
             in.mark(2);
@@ -105,8 +113,8 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
                 DELIMITERS.replace(String.valueOf(options.quote()), "").toCharArray()) {
             Map<Integer, Integer> rowsByWidth = new HashMap<>();
             Dialect trial = new Dialect(UTF_8, delimiter, options.quote(), true);
-            try (Records records =
-                    new DelimitedRecords(() -> new ByteArrayInputStream(sample.getBytes(UTF_8)), trial, 0)) {
+            try (Records records = new DelimitedRecords(
+                    () -> new ByteArrayInputStream(sample.getBytes(UTF_8)), trial, 0, Integer.MAX_VALUE)) {
                 Header.sample(records)
                         .forEach(row -> rowsByWidth.merge(row.cells().size(), 1, Integer::sum));
             }

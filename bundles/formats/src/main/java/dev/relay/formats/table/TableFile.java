@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A file whose layout is known. Finding that reads the whole file, in memory that does not grow with it. */
@@ -14,9 +16,10 @@ public final class TableFile {
     private final Dialect dialect;
     private final Header header;
     private final List<String> notes = new ArrayList<>();
+    private final Set<String> blank = new HashSet<>();
     private final List<Column> columns;
 
-    private TableFile(Dialect.Bytes bytes, TableOptions options) throws IOException {
+    TableFile(Dialect.Bytes bytes, TableOptions options) throws IOException {
         this.bytes = bytes;
         this.options = options;
         this.dialect = Dialect.detect(bytes, options);
@@ -62,8 +65,17 @@ public final class TableFile {
         return new TableRows(records(), header.line(), columns, options.nullText());
     }
 
+    long headerLine() {
+        return header.line();
+    }
+
+    /** Tells whether a column has no value at all. */
+    boolean isBlank(Column column) {
+        return blank.contains(column.name());
+    }
+
     private Records records() {
-        return new DelimitedRecords(bytes, dialect, Math.max(0, options.skip()));
+        return new DelimitedRecords(bytes, dialect, Math.max(0, options.skip()), Integer.MAX_VALUE);
     }
 
     private List<Column> findColumns() throws IOException {
@@ -78,6 +90,9 @@ public final class TableFile {
         List<Column> found = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
+            if (surveys.get(i).isEmpty()) {
+                blank.add(name);
+            }
             found.add(new Column(
                     name,
                     classes.isEmpty()

@@ -21,6 +21,10 @@ public interface Administration {
 
     RuleAdministration rules();
 
+    FeedAdministration feeds();
+
+    List<PluginStatus> plugins();
+
     List<CenterStatus> centers();
 
     List<SessionStatus> sessions();
@@ -47,7 +51,7 @@ public interface Administration {
     void readDeadLetters(long from, Predicate<DeadLetters.Numbered> visitor);
 
     /**
-     * Sends a dead letter again, and says what became of it. An event that a Center refused goes to that Center alone; anything else goes through the rules.
+     * Sends a dead letter again, and says what became of it. An event that a Center refused goes to that Center alone; anything else goes through the rules. The parser is for a feed that has no format.
      */
     String resend(DeadLetter letter, InputParser parser);
 

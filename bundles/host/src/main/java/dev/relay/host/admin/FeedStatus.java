@@ -3,14 +3,24 @@ package dev.relay.host.admin;
 /**
  * A feed, with its counts since core started.
  *
- * @param reason why it is not running; empty if it is
+ * @param version that of the plugin which it uses; empty if it has none
+ * @param reason why it is not running, or runs on an older version than it could; else empty
  */
-public record FeedStatus(String id, String plugin, State state, String reason, int sessions, InputCounts counts) {
+public record FeedStatus(
+        String id,
+        String plugin,
+        String version,
+        State state,
+        String reason,
+        String lastError,
+        int sessions,
+        InputCounts counts) {
     /** Where a feed is in its life. */
     public enum State {
         WAITING,
         STARTING,
         RUNNING,
-        FAILED
+        FAILED,
+        STOPPED
     }
 }

@@ -1,13 +1,13 @@
 package dev.relay.host.center;
 
-import dev.relay.host.admin.Problem;
+import dev.relay.host.admin.Reporter;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The live tables of the reference Center. Thread-safe. */
-public interface CenterTables {
+public interface CenterTables extends Reporter {
     /** One table, with its estimated size and the events that it refused at the size limit. */
     record TableSummary(String type, int rows, List<String> columns, long bytes, long refused) {}
 
@@ -22,6 +22,4 @@ public interface CenterTables {
     /** Returns up to {@code limit} rows, or only the one with the id; null if there is no such table. */
     @Nullable
     Selection select(String type, @Nullable String id, int limit);
-
-    List<Problem> problems();
 }

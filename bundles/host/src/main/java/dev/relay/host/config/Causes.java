@@ -1,5 +1,7 @@
 package dev.relay.host.config;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -7,6 +9,13 @@ import java.nio.file.NoSuchFileException;
 /** Puts a failure into words for an operator. */
 public final class Causes {
     private Causes() {}
+
+    /** Returns the stack trace, as text that holds on to no class. */
+    public static String trace(Throwable failure) {
+        StringWriter text = new StringWriter();
+        failure.printStackTrace(new PrintWriter(text));
+        return text.toString().stripTrailing();
+    }
 
     /** Returns one line, without a class name where the message says enough. */
     public static String describe(Throwable failure) {

@@ -6,12 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A file of {@code [name]} sections, each with {@code key = value} lines. A backslash is text, and quotes around a value are dropped. */
 public final class SectionFile {
     private static final int MAX_SECTIONS = 1000;
     private static final Pattern HEAD = Pattern.compile("\\[\\s*(.*?)\\s*]\\s*(?:[#;].*)?");
-    private static final Pattern NAME = Pattern.compile("[\\w][\\w.-]{0,63}");
+    static final Pattern NAME = Pattern.compile("[\\w][\\w.-]{0,63}");
     private static final Pattern ENTRY = Pattern.compile("([^=:\\s]+)\\s*[=:]\\s*(.*)");
 
     /**
@@ -75,7 +76,20 @@ public final class SectionFile {
         }
     }
 
-    private static String unquoted(String value) {
+    /** Returns the name of the section that a line begins; null if it begins none. */
+    static @Nullable String nameOf(String line) {
+        Matcher head = HEAD.matcher(line.replace('\u00A0', ' ').strip());
+        return head.matches() ? head.group(1) : null;
+    }
+
+    /** Returns the key that a line sets; null if it sets none. */
+    static @Nullable String keyOf(String line) {
+        String text = line.replace('\u00A0', ' ').strip();
+        Matcher entry = ENTRY.matcher(text);
+        return !isBlankOrComment(text) && entry.matches() ? entry.group(1) : null;
+    }
+
+    static String unquoted(String value) {
         return value.matches("\"[^\"]*\"|'[^']*'") ? value.substring(1, value.length() - 1) : value;
     }
 }

@@ -10,8 +10,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One consistent set of transforms, dictionaries, routes and lookup tables. Thread-safe. */
 public interface RuleSet {
-    /** The limits on what comes out, and the kinds of rule whose work is logged. */
-    record Settings(int maxEventBytes, int maxBatchBytes, Set<RuleKind> debug) {}
+    /**
+     * The limits on what comes out, and the kinds of rule whose work is logged.
+     *
+     * @param retry for an event that is sent again, the reason of its {@link Rejection}: what it did then is not repeated
+     */
+    record Settings(
+            int maxEventBytes,
+            int maxBatchBytes,
+            Set<RuleKind> debug,
+            @Nullable String retry) {
+        public Settings(int maxEventBytes, int maxBatchBytes, Set<RuleKind> debug) {
+            this(maxEventBytes, maxBatchBytes, debug, null);
+        }
+    }
 
     /** An event that the rules could not deal with, as a batch of one. */
     record Rejection(String reason, String login, Batch event) {}

@@ -3,6 +3,7 @@ package dev.relay.host.rules;
 import dev.relay.host.config.Folders;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The rule files as they were at one moment. A file that does not exist has no text. */
 public record RuleSource(Folders folders, File transforms, List<File> dictionaries, File routes, File lookups) {
@@ -11,6 +12,11 @@ public record RuleSource(Folders folders, File transforms, List<File> dictionari
         public String name() {
             return String.valueOf(path.getFileName());
         }
+    }
+
+    public List<File> files() {
+        return Stream.concat(Stream.of(transforms, routes, lookups), dictionaries.stream())
+                .toList();
     }
 
     public File file(RuleKind kind) {

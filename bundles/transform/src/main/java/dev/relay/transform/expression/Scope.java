@@ -58,10 +58,15 @@ public final class Scope {
 
     /** Computes a condition. What a delete lacks, its row may well have had, so nothing can be concluded from that. */
     public boolean test(Node condition, Value out) {
+        evaluateWarily(condition, out);
+        return out.isTrue();
+    }
+
+    /** Like {@link #evaluate}, but for a delete even {@code has} and {@code coalesce} need their fields. */
+    public void evaluateWarily(Node node, Value out) {
         absenceIsUnknown = event.kind() == EventKind.DELETE;
         try {
-            evaluate(condition, out);
-            return out.isTrue();
+            evaluate(node, out);
         } finally {
             absenceIsUnknown = false;
         }

@@ -66,6 +66,11 @@ final class FileTable implements ReferenceTable {
         return row == null ? null : row.get(place);
     }
 
+    /** Tells whether it holds what its file does. */
+    boolean isCurrent() {
+        return error == null && watched.unchanged();
+    }
+
     @Override
     public void check(String column) {
         placeOf(column, content);
@@ -74,6 +79,9 @@ final class FileTable implements ReferenceTable {
     @Override
     public void maintain(Set<String> neededColumns) {
         if (!watched.poll()) {
+            error = watched.emptied().isEmpty()
+                    ? error
+                    : file.getFileName() + " is empty; the table keeps its last good rows";
             return;
         }
         try {
@@ -166,6 +174,9 @@ final class FileTable implements ReferenceTable {
                                 ? " has no key; such rows are left out"
                                 : " repeats an earlier key; the last row with a key counts"));
             }
+        }
+        if (count == 0) {
+            notes.add("it has no rows");
         }
         Map<String, Integer> places = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         columns.forEach(column -> places.putIfAbsent(column, columns.indexOf(column)));

@@ -7,6 +7,7 @@ import dev.relay.transform.expression.Conversions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class FlowTable implements ReferenceTable {
 
     private final Map<String, Row> byKey = new ConcurrentHashMap<>();
     private final Set<String> columns = new LinkedHashSet<>();
+    private final Set<String> sharedKeys = new HashSet<>();
     private long bytes;
     private long refused;
     private long sweptMillis;
@@ -157,8 +159,9 @@ public final class FlowTable implements ReferenceTable {
             return false;
         }
         // The new row goes in first, so that no reader finds the key missing.
-        if (row.key() != null) {
-            byKey.put(row.key(), row);
+        Row rival = row.key() == null ? null : byKey.put(row.key(), row);
+        if (rival != null && !Objects.equals(rival.event().id(), event.id())) {
+            sharedKeys.add(row.key());
         }
         remove(id);
         rows.put(id, row);
@@ -175,10 +178,21 @@ public final class FlowTable implements ReferenceTable {
         if (row != null) {
             bytes -= row.bytes();
             if (row.key() != null) {
-                byKey.computeIfPresent(row.key(), (key, found) -> found == row ? null : found);
+                byKey.computeIfPresent(row.key(), (key, found) -> found == row ? runnerUp(key) : found);
             }
         }
         return row != null;
+    }
+
+    /** Returns the latest row that still has a key. */
+    private @Nullable Row runnerUp(String key) {
+        List<Row> left = sharedKeys.contains(key)
+                ? rows.values().stream().filter(row -> key.equals(row.key())).toList()
+                : List.of();
+        if (left.size() < 2) {
+            sharedKeys.remove(key);
+        }
+        return left.isEmpty() ? null : left.get(left.size() - 1);
     }
 
     private Row rowOf(Event event) {

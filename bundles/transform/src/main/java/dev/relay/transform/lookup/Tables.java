@@ -46,7 +46,8 @@ public final class Tables implements Lookups {
                 table = flow;
             } else if (previous != null
                     && old != null
-                    && old.error() == null
+                    && old instanceof FileTable loaded
+                    && loaded.isCurrent()
                     && declaration.equals(previous.declarations.get(declaration.name()))) {
                 table = old;
             } else {

@@ -9,6 +9,7 @@ public final class Counts {
     public final LongAdder dropped = new LongAdder();
     final LongAdder missed = new LongAdder();
     final LongAdder errors = new LongAdder();
+    private final AtomicBoolean guessedAny = new AtomicBoolean();
     private final AtomicBoolean missedAny = new AtomicBoolean();
     volatile String lastError = "";
 
@@ -16,6 +17,11 @@ public final class Counts {
     public boolean miss() {
         missed.increment();
         return !missedAny.get() && !missedAny.getAndSet(true);
+    }
+
+    /** Returns true for the first update that matched although it lacked a field. */
+    public boolean guess() {
+        return !guessedAny.get() && !guessedAny.getAndSet(true);
     }
 
     public void fail(String cause) {

@@ -49,10 +49,12 @@ public final class RuleReader {
 
     /** Returns a file's rules in the order in which they run. */
     public List<Rule> read(RuleKind kind, RuleSource.File file) {
-        return RuleLine.all(kind, file).stream()
+        List<Rule> rules = RuleLine.all(kind, file).stream()
                 .map(line -> kind == RuleKind.TRANSFORM ? transform(line) : route(line))
                 .sorted(Comparator.comparingLong(Rule::priority).thenComparing(Rule::name))
                 .toList();
+        warnings.addAll(Lint.of(rules, centers));
+        return rules;
     }
 
     public List<String> warnings() {

@@ -4,14 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.connector.amilink.AmiLinkFactory;
 import dev.relay.connector.centerlink.ProtocolLinkFactory;
+import dev.relay.connector.file.FileFeedFactory;
 import dev.relay.connector.socket.SocketFeedFactory;
 import dev.relay.core.config.ConfigReader;
 import dev.relay.core.config.RelayConfig;
+import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Plugins;
+import dev.relay.formats.codec.CsvFormat;
+import dev.relay.formats.codec.JsonFormat;
+import dev.relay.formats.codec.JsonLinesFormat;
+import dev.relay.formats.codec.LinesFormat;
+import dev.relay.host.admin.Origin;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
 import dev.relay.host.config.Globs;
@@ -28,6 +36,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Validates a configuration folder, and runs the rule tests in it. */
 public final class Check {
@@ -90,24 +99,32 @@ public final class Check {
     }
 
     private boolean check(Folders folders, List<Path> testFiles, boolean strict) {
-        Plugins<FeedHandlerFactory> handlers = new Plugins<>();
-        Plugins<CenterLinkFactory> links = new Plugins<>();
+        Connectors connectors = new Connectors(type -> null);
         List<String> warnings = new ArrayList<>();
         JarServices services =
                 new JarServices(List.of(home.resolve("plugins"), folders.root().resolve("plugins")), warnings::add);
-        List.<FeedHandlerFactory>of(new SocketFeedFactory()).forEach(handlers::add);
-        List.of(new ProtocolLinkFactory(), new AmiLinkFactory()).forEach(links::add);
-        services.find(FeedHandlerFactory.class).forEach(handlers::add);
-        services.find(CenterLinkFactory.class).forEach(links::add);
+        add(
+                connectors.handlers(),
+                List.of(new SocketFeedFactory(), new FileFeedFactory()),
+                services.find(FeedHandlerFactory.class));
+        add(
+                connectors.links(),
+                List.of(new ProtocolLinkFactory(), new AmiLinkFactory()),
+                services.find(CenterLinkFactory.class));
+        add(
+                connectors.formats(),
+                List.of(new JsonFormat(), new JsonLinesFormat(), new CsvFormat(), new LinesFormat()),
+                services.find(Format.class));
         List<FunctionPlugin> functions = services.find(RuleFunction.class).stream()
                 .map(FunctionPlugin::new)
                 .toList();
         warnings.forEach(warning -> print("WARNING: " + warning));
 
         RelayConfig config = ConfigReader.read(folders);
-        config.checkWith(handlers, links);
+        config.checkWith(connectors);
         // They come first, since a misspelt key may be why the rules fail.
-        List<String> more = new ArrayList<>(config.warningsWith(handlers, links));
+        List<String> more = new ArrayList<>(config.warningsWith(connectors));
+        more.addAll(config.checkFeedFile(connectors));
         more.forEach(warning -> print("WARNING: " + warning));
         RuleSource source = config.rules().read(null);
         RuleCompiler compiler = new CompilerComponent();
@@ -116,7 +133,7 @@ public final class Check {
         RuleReport report = rules.apply(InstantSource.system()).report();
         report.warnings().forEach(warning -> print("WARNING: " + warning));
         more.addAll(report.warnings());
-        print("Valid: " + report.rules().size() + " rules, "
+        print(folders.etc() + " is valid: " + report.rules().size() + " rules, "
                 + report.dictionaries().size() + " dictionaries, "
                 + report.tables().size() + " lookup tables");
 
@@ -132,6 +149,10 @@ public final class Check {
         }
         print(tests.isEmpty() ? "No rule tests" : tests.size() - failed + " of " + tests.size() + " rule tests passed");
         return failed == 0 && !(strict && warnings.size() + more.size() > 0);
+    }
+
+    private static <T> void add(Plugins<T> plugins, List<T> ours, List<T> vendors) {
+        Stream.concat(ours.stream(), vendors.stream()).forEach(factory -> plugins.add(factory, Origin.NONE));
     }
 
     private void print(String line) {

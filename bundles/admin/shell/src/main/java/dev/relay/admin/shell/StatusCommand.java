@@ -4,11 +4,8 @@ import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.RelayStatus;
-import dev.relay.host.center.CenterTables;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +20,8 @@ public final class StatusCommand extends ListingCommand {
     @Override
     void run(PrintStream out) throws IOException {
         RelayStatus status = relay().status();
-        List<Problem> problems = problems(status);
-        boolean healthy = problems.stream().noneMatch(problem -> problem.severity() == Problem.Severity.ERROR);
+        List<Problem> problems = status.problems();
+        boolean healthy = status.healthy();
         Listing feeds =
                 new Listing("feed", "plugin", "state", "sessions", "accepted", "dropped", "rejected", "repeats");
         for (FeedStatus feed : status.feeds()) {
@@ -80,16 +77,5 @@ public final class StatusCommand extends ListingCommand {
 
     static void printProblems(List<Problem> problems, PrintStream out) {
         problems.forEach(problem -> out.println(problem.severity() + ": " + Listing.printable(problem.message())));
-    }
-
-    /** The reference Center reads the same file, so it may report the same error in fewer words. */
-    private List<Problem> problems(RelayStatus status) {
-        List<Problem> problems = new ArrayList<>(status.problems());
-        Services.find(context, CenterTables.class).map(CenterTables::problems).orElse(List.of()).stream()
-                .filter(its -> status.problems().stream()
-                        .noneMatch(known -> known.message().startsWith(its.message())))
-                .forEach(problems::add);
-        problems.sort(Comparator.comparing(Problem::severity));
-        return problems;
     }
 }

@@ -1,0 +1,26 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.FeedEdit;
+import java.io.PrintStream;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.karaf.shell.api.action.Option;
+
+/** A command that changes a feed, and says how it then stands. */
+public abstract class FeedCommand extends ShellCommand {
+    @Option(
+            name = "--transient",
+            description = "Do not save the change; it lasts until the relay restarts, or the feed's section changes")
+    boolean unsaved;
+
+    void edit(FeedEdit.Action action, String id, Map<String, String> values, PrintStream out) {
+        relay().feeds().edit(new FeedEdit(action, id, values, !unsaved));
+        out.println(Listing.printable("The feed " + id + " is "
+                + relay().status().feeds().stream()
+                        .filter(feed -> feed.id().equals(id))
+                        .findFirst()
+                        .map(feed -> feed.state().toString().toLowerCase(Locale.ROOT)
+                                + (feed.reason().isEmpty() ? "" : ": " + feed.reason()))
+                        .orElse("removed")));
+    }
+}

@@ -1,0 +1,23 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.FeedEdit;
+import java.io.PrintStream;
+import java.util.Map;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Stops a feed. */
+@Service
+@Command(scope = "relay", name = "feed-stop", description = "Stop a feed; it resumes where it was")
+public final class FeedStopCommand extends FeedCommand {
+    @Argument(name = "id", required = true, description = "The feed")
+    @Completion(FeedCompleter.class)
+    String id;
+
+    @Override
+    void run(PrintStream out) {
+        edit(FeedEdit.Action.UPDATE, id, Map.of("autostart", "false"), out);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Deployments;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.apache.karaf.shell.support.completers.FileCompleter;
+
+/** Installs or upgrades a plugin. */
+@Service
+@Command(
+        scope = "relay",
+        name = "upgrade",
+        description = "Install a jar or KAR while data flows, and go back if it does not work")
+public final class UpgradeCommand extends ShellCommand {
+    @Argument(name = "file", required = true, description = "The jar or KAR, on the relay's host")
+    @Completion(FileCompleter.class)
+    String file;
+
+    @Override
+    void run(PrintStream out) {
+        Deployments deployments = Services.find(context, Deployments.class)
+                .orElseThrow(() -> new AdminException("the bundle dev.relay.deploy is not running"));
+        out.println(Listing.printable(
+                deployments.upgrade(Path.of(context.getProperty("karaf.base")).resolve(file))));
+    }
+}

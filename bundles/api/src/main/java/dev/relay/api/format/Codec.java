@@ -1,0 +1,44 @@
+package dev.relay.api.format;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.InvalidEventException;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** Reads one format with one set of options: separate messages, or the records of one stream. For one thread. */
+@ConsumerType
+public interface Codec {
+    /** What {@link #begin} and {@link #endOfRecord} return when they need more of the stream. */
+    int INCOMPLETE = -1;
+
+    /**
+     * Writes the events of a message, of which there may be none or many.
+     *
+     * @throws InvalidEventException with the cause; the caller takes back what was written
+     */
+    void decode(Message message, BatchWriter out);
+
+    /**
+     * Takes the first bytes of a stream, and returns where its first record starts, past any header. A reader that resumes
+     * gives a new codec the same bytes again.
+     *
+     * @throws InvalidEventException if the stream cannot be of this format
+     */
+    default int begin(byte[] head) {
+        return head.length >= 3 && head[0] == (byte) 0xEF && head[1] == (byte) 0xBB && head[2] == (byte) 0xBF ? 3 : 0;
+    }
+
+    /** Returns the place just past the record that starts at {@code from}. By default a record is a line. */
+    default int endOfRecord(byte[] bytes, int from, int to) {
+        return endOfLine(bytes, from, to);
+    }
+
+    /** Returns the place just past the next line end, which is where to go on after a record that is too long. */
+    default int endOfLine(byte[] bytes, int from, int to) {
+        for (int at = from; at < to; at++) {
+            if (bytes[at] == '\n') {
+                return at + 1;
+            }
+        }
+        return INCOMPLETE;
+    }
+}

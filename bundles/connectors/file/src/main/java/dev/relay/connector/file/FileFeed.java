@@ -1,0 +1,120 @@
+package dev.relay.connector.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.feed.AmiRelayIn;
+import dev.relay.api.feed.FeedHandler;
+import dev.relay.api.feed.Session;
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Message;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files pass after pass, and commits each piece with how far every file has been read. */
+final class FileFeed implements FeedHandler {
+    /** How long a file that no longer matches is still read, since its writer may not have noticed. */
+    private static final Duration ROTATED_TIME = Duration.ofMinutes(1);
+
+    private final FileSettings settings;
+    private @Nullable AmiRelayIn in;
+    private @Nullable Session session;
+    private Tracker tracker = new Tracker(List.of());
+    private byte @Nullable [] stored;
+    private long reportedBytes;
+
+    FileFeed(FileSettings settings) {
+        this.settings = settings;
+    }
+
+    @Override
+    public void start(AmiRelayIn relay) throws Exception {
+        in = relay;
+        session = relay.resume(settings.login(), "files", "files", null).get();
+        stored = session.position();
+        tracker = new Tracker(stored == null ? List.of() : Mark.decode(stored));
+        while (!tracker.follow(settings.glob())) {
+            Thread.onSpinWait();
+        }
+    }
+
+    @Override
+    public Duration poll() throws IOException {
+        Session open = requireNonNull(session);
+        // At the very first start, from the end: nothing is stored until all that is there has been passed over.
+        boolean passingOver = stored == null && settings.fromEnd();
+        Followed next =
+                tracker.files().stream().filter(file -> file.due).findFirst().orElse(null);
+        if (next != null) {
+            next.read(settings, requireNonNull(in)::codec, records(open, passingOver), Followed.Ending.WAIT);
+        }
+        if (next == null || !passingOver) {
+            commit(open);
+        }
+        if (next != null) {
+            return Duration.ZERO;
+        }
+        boolean found = tracker.follow(settings.glob());
+        if (found && tracker.files().stream().noneMatch(file -> file.due)) {
+            finishQuietFiles(open);
+            return settings.interval();
+        }
+        return Duration.ZERO;
+    }
+
+    private void finishQuietFiles(Session open) throws IOException {
+        for (Followed file : List.copyOf(tracker.files())) {
+            boolean takes = settings.lastLineWait() != null && file.hasStood(settings.lastLineWait());
+            boolean gone = !requireNonNull(file.found).matches() && file.hasStood(ROTATED_TIME);
+            if ((takes || gone) && file.unreadBytes() > 0) {
+                file.read(
+                        settings,
+                        requireNonNull(in)::codec,
+                        records(open, false),
+                        takes ? Followed.Ending.TAKE : Followed.Ending.REFUSE);
+            }
+            if (gone) {
+                tracker.files().remove(file);
+            }
+            if (takes || gone) {
+                commit(open);
+            }
+        }
+        long waiting = tracker.files().stream().mapToLong(Followed::unreadBytes).sum();
+        open.count("bytes awaiting a line end", waiting - reportedBytes);
+        reportedBytes = waiting;
+    }
+
+    private void commit(Session open) {
+        byte[] position = Mark.encode(tracker.marks());
+        if (!Arrays.equals(position, stored)) {
+            open.commit(position);
+            stored = position;
+        }
+    }
+
+    private static Followed.Records records(Session session, boolean passingOver) {
+        return new Followed.Records() {
+            @Override
+            public void take(Message message, Codec codec) {
+                if (!passingOver) {
+                    session.publish(message, codec);
+                }
+            }
+
+            @Override
+            public void refuse(String reason, byte[] start) {
+                if (!passingOver) {
+                    session.rejectFragment(reason, start);
+                }
+            }
+
+            @Override
+            public boolean isFull() {
+                return session.isFull();
+            }
+        };
+    }
+}

@@ -1,0 +1,218 @@
+package dev.relay.core;
+
+import dev.relay.core.config.FeedConfig;
+import dev.relay.core.config.FeedFile;
+import dev.relay.core.config.FeedList;
+import dev.relay.core.config.RelayConfig;
+import dev.relay.core.feed.Feeds;
+import dev.relay.core.support.Connectors;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.FeedAdministration;
+import dev.relay.host.admin.FeedEdit;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.SectionEditor;
+import dev.relay.host.config.SectionFile;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.config.TextFile;
+import dev.relay.host.config.WatchedFiles;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides which feeds there are: those of {@code relay.cfg}, those of their own file, and an admin's unsaved changes. It works under the relay's lock. */
+final class FeedDesk implements FeedAdministration {
+    private static final Logger LOG = LoggerFactory.getLogger(FeedDesk.class);
+
+    private final Object lock;
+    private final Feeds feeds;
+    private final Connectors connectors;
+
+    /** What an admin has made of a feed without saving it; empty for one that is removed. */
+    private final Map<String, Optional<FeedConfig>> unsaved = new LinkedHashMap<>();
+
+    private @Nullable RelayConfig config;
+    private WatchedFiles watched = new WatchedFiles(List::of, System::nanoTime);
+    private Map<String, FeedConfig> saved = Map.of();
+    private volatile List<FeedConfig> inFile = List.of();
+    private volatile @Nullable String error;
+
+    FeedDesk(Object lock, Feeds feeds, Connectors connectors) {
+        this.lock = lock;
+        this.feeds = feeds;
+        this.connectors = connectors;
+    }
+
+    void configure(RelayConfig changed) {
+        config = changed;
+        readNow(changed);
+    }
+
+    void followFile() {
+        RelayConfig current = config;
+        if (current != null && watched.poll()) {
+            read(current);
+        }
+    }
+
+    List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>();
+        if (error != null) {
+            problems.add(Problem.error(error + "; the feeds stay as they were"));
+        }
+        inFile.forEach(feed -> feed.unknownKeys(connectors).forEach(warning -> problems.add(Problem.warning(warning))));
+        return problems;
+    }
+
+    @Override
+    public Map<String, String> options(String id) {
+        synchronized (lock) {
+            FeedConfig feed = existing(id, all());
+            return feed.options().shown(connectors.handlers().find(feed.plugin()), connectors);
+        }
+    }
+
+    @Override
+    public void edit(FeedEdit edit) {
+        synchronized (lock) {
+            RelayConfig current = config;
+            if (current == null) {
+                throw new AdminException("no configuration is in force; relay:status says why");
+            } else if (edit.action() == FeedEdit.Action.ADD && all().containsKey(edit.id())) {
+                throw new AdminException("there is a feed \"" + edit.id() + "\" already");
+            }
+            FeedConfig old = edit.action() == FeedEdit.Action.ADD
+                    ? null
+                    : existing(edit.id(), edit.saved() ? withUnsaved(false) : all());
+            try {
+                if (edit.saved()) {
+                    save(edit, old, current);
+                } else {
+                    keep(edit, old, current);
+                }
+            } catch (ConfigException e) {
+                throw new AdminException(e.getMessage() + "; nothing was changed", e);
+            } catch (IOException e) {
+                throw new AdminException("cannot write " + current.feedFile().name() + ": " + Causes.describe(e), e);
+            }
+            LOG.info("An admin's edit of a feed: {}", edit);
+        }
+        feeds.awaitSettled(edit.id());
+    }
+
+    private void keep(FeedEdit edit, @Nullable FeedConfig old, RelayConfig current) {
+        FeedConfig changed = null;
+        if (edit.action() != FeedEdit.Action.REMOVE) {
+            String text = SectionEditor.set("", edit.id(), edit.values());
+            changed = old == null
+                    ? FeedList.parse("the command", text, current.feedFile().root(), List.of())
+                            .get(0)
+                    : old.with(
+                            edit.values(),
+                            SectionFile.parse(
+                                            "the command",
+                                            text,
+                                            current.feedFile().root())
+                                    .get(0)
+                                    .properties());
+            check(changed, edit);
+        }
+        unsaved.put(edit.id(), Optional.ofNullable(changed));
+        feeds.configure(List.copyOf(all().values()));
+    }
+
+    private void save(FeedEdit edit, @Nullable FeedConfig old, RelayConfig current) throws IOException {
+        FeedFile file = current.feedFile();
+        if (current.feeds().stream().anyMatch(feed -> feed.id().equals(edit.id()))) {
+            throw new ConfigException(
+                    "the feed \"" + edit.id() + "\" is set in relay.cfg; change it there, or give --transient");
+        } else if (old != null && !saved.containsKey(edit.id())) {
+            if (edit.action() != FeedEdit.Action.REMOVE) {
+                throw new ConfigException("the feed \"" + edit.id() + "\" was never saved; give --transient");
+            }
+            keep(edit, old, current);
+            return;
+        }
+        String text = edit.action() == FeedEdit.Action.REMOVE
+                ? SectionEditor.remove(file.read(), edit.id())
+                : SectionEditor.set(file.read(), edit.id(), edit.values());
+        for (FeedConfig feed : file.parse(text, current.feeds())) {
+            if (feed.id().equals(edit.id()) || !inFile.contains(feed)) {
+                check(feed, edit);
+            }
+        }
+        TextFile.replace(file.path(), text);
+        unsaved.remove(edit.id());
+        readNow(current);
+    }
+
+    /** In a file an unknown option is a warning, but one that has just been typed is refused. */
+    private void check(FeedConfig feed, FeedEdit edit) {
+        feed.checkWith(connectors);
+        for (String warning : feed.id().equals(edit.id()) ? feed.unknownKeys(connectors) : List.<String>of()) {
+            if (edit.values().keySet().stream().anyMatch(key -> warning.contains(key + ": unknown"))) {
+                throw new ConfigException(warning);
+            }
+        }
+    }
+
+    private void readNow(RelayConfig current) {
+        watched = new WatchedFiles(() -> List.of(current.feedFile().path()), System::nanoTime);
+        read(current);
+    }
+
+    private void read(RelayConfig current) {
+        try {
+            FeedFile file = current.feedFile();
+            // One that has gone is an error, and does not mean "no feeds".
+            String text = inFile.isEmpty() ? file.read() : TextFile.read(file.path());
+            List<FeedConfig> read = file.parse(text, current.feeds());
+            read.stream().filter(feed -> !inFile.contains(feed)).forEach(feed -> feed.checkWith(connectors));
+            if (watched.unchanged() && (inFile.isEmpty() || !text.isEmpty())) {
+                inFile = read;
+                error = null;
+            }
+        } catch (ConfigException e) {
+            error = e.getMessage();
+            LOG.error("{}", error);
+        }
+        Map<String, FeedConfig> before = saved;
+        saved = new LinkedHashMap<>();
+        Stream.concat(current.feeds().stream(), inFile.stream()).forEach(feed -> saved.putIfAbsent(feed.id(), feed));
+        unsaved.keySet().removeIf(id -> !Objects.equals(before.get(id), saved.get(id)));
+        feeds.configure(List.copyOf(all().values()));
+    }
+
+    private Map<String, FeedConfig> all() {
+        return withUnsaved(true);
+    }
+
+    private Map<String, FeedConfig> withUnsaved(boolean removals) {
+        Map<String, FeedConfig> all = new LinkedHashMap<>(saved);
+        unsaved.forEach((id, feed) -> {
+            if (feed.isPresent()) {
+                all.put(id, feed.get());
+            } else if (removals) {
+                all.remove(id);
+            }
+        });
+        return all;
+    }
+
+    private static FeedConfig existing(String id, Map<String, FeedConfig> among) {
+        FeedConfig feed = among.get(id);
+        if (feed == null) {
+            throw new AdminException("there is no feed \"" + id + "\"" + Suggestions.ifClose(id, among.keySet()));
+        }
+        return feed;
+    }
+}

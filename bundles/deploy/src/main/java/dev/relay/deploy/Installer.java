@@ -1,0 +1,198 @@
+package dev.relay.deploy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Origin;
+import dev.relay.host.config.Causes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.karaf.features.FeaturesService;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.startlevel.BundleStartLevel;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.FrameworkWiring;
+
+/** Installs, starts and removes bundles, with a deadline on whatever runs their code. For one thread at a time. */
+final class Installer {
+    static final String CORE = "dev.relay.core";
+
+    /** The bundles of ours that cannot hand over to another version of themselves. */
+    private static final Pattern FIXED =
+            Pattern.compile("dev\\.relay\\.(api|host|protocol|deploy|center|client\\.center|admin\\.\\w+)");
+
+    /** Just below core's, so that after a restart core never sees an older plugin alone. */
+    private static final int START_LEVEL = 74;
+
+    private static final int DEADLINE_SECONDS = 45;
+
+    private final BundleContext context;
+    private final FrameworkWiring wiring;
+
+    Installer(BundleContext context) {
+        this.context = context;
+        this.wiring = context.getBundle(0).adapt(FrameworkWiring.class);
+    }
+
+    List<Bundle> all() {
+        return List.of(context.getBundles());
+    }
+
+    List<Bundle> ours() {
+        return all().stream().filter(Installer::isOurs).toList();
+    }
+
+    static boolean isOurs(Bundle bundle) {
+        return bundle.getLocation().startsWith(Jar.SCHEME);
+    }
+
+    static Origin originOf(Bundle bundle) {
+        return new Origin(
+                String.valueOf(bundle.getSymbolicName()), bundle.getVersion().toString());
+    }
+
+    /** Returns a bundle with the name and version of the jar, whatever its content. */
+    @Nullable
+    Bundle twinOf(Jar jar) {
+        return all().stream()
+                .filter(bundle -> jar.isVersionOf(bundle) && bundle.getVersion().equals(jar.version()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Returns the bundle, or null if the relay has it of its own. */
+    @Nullable
+    Bundle install(Jar jar) throws IOException {
+        Bundle twin = twinOf(jar);
+        if (twin != null || (FIXED.matcher(jar.name()).matches() && jar.entry() != null)) {
+            return twin != null && isOurs(twin) ? twin : null;
+        } else if (FIXED.matcher(jar.name()).matches()) {
+            throw new IOException(jar.name() + " comes only with a new distribution");
+        }
+        try (InputStream in = jar.open()) {
+            Bundle bundle = context.installBundle(jar.location(), in);
+            bundle.adapt(BundleStartLevel.class)
+                    .setStartLevel(START_LEVEL + (jar.name().equals(CORE) ? 1 : 0));
+            return bundle;
+        } catch (BundleException e) {
+            throw new IOException(jar + " cannot be installed: " + Causes.describe(e), e);
+        }
+    }
+
+    void start(Bundle bundle) throws IOException {
+        if (!wiring.resolveBundles(List.of(bundle))) {
+            throw new IOException(whyUnresolved(bundle));
+        } else if ((bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) == 0) {
+            within(originOf(bundle) + " does not start", () -> {
+                bundle.start();
+                return bundle;
+            });
+        }
+    }
+
+    void stop(Bundle bundle) throws IOException {
+        within(originOf(bundle) + " does not stop", () -> {
+            bundle.stop();
+            return bundle;
+        });
+    }
+
+    /** Removes bundles, and frees their classes. Only bundles that use those are disturbed. */
+    void remove(Collection<Bundle> bundles) throws IOException {
+        if (bundles.isEmpty()) {
+            return;
+        }
+        within("a bundle does not stop", () -> {
+            for (Bundle bundle : bundles) {
+                bundle.uninstall();
+            }
+            CountDownLatch refreshed = new CountDownLatch(1);
+            wiring.refreshBundles(bundles, event -> refreshed.countDown());
+            refreshed.await();
+            return bundles;
+        });
+    }
+
+    /** Returns the bundles that use this one's classes, directly or not, and itself. */
+    Collection<Bundle> withUsers(Bundle bundle) {
+        return wiring.getDependencyClosure(List.of(bundle));
+    }
+
+    boolean lacksSomething(Bundle bundle) {
+        return !Requirements.missing(bundle, wiring).isEmpty();
+    }
+
+    String whyUnresolved(Bundle bundle) {
+        List<String> missing = Requirements.missing(bundle, wiring);
+        return originOf(bundle)
+                + (missing.isEmpty()
+                        ? " does not resolve, since a bundle that it needs does not, or versions conflict; see bundle:diag "
+                                + bundle.getBundleId()
+                        : " needs " + String.join("; and ", missing));
+    }
+
+    boolean hasServices(Bundle bundle) {
+        ServiceReference<?>[] services = bundle.getRegisteredServices();
+        return services != null
+                && Stream.of(services)
+                        .flatMap(service -> Stream.of((String[]) service.getProperty(Constants.OBJECTCLASS)))
+                        .anyMatch(type -> type.startsWith("dev.relay.api.") || type.startsWith("dev.relay.host."));
+    }
+
+    @Nullable
+    Administration relay() {
+        ServiceReference<Administration> reference = context.getServiceReference(Administration.class);
+        return reference == null ? null : context.getService(reference);
+    }
+
+    void installFeatures(Set<String> names) throws IOException {
+        ServiceReference<FeaturesService> reference = context.getServiceReference(FeaturesService.class);
+        for (String name : reference == null ? Set.<String>of() : names) {
+            FeaturesService features = context.getService(reference);
+            within("the feature " + name + " cannot be installed", () -> {
+                if (Stream.of(features.listInstalledFeatures())
+                        .noneMatch(feature -> feature.getName().equals(name))) {
+                    features.installFeature(name, EnumSet.of(FeaturesService.Option.NoAutoRefreshBundles));
+                }
+                return name;
+            });
+        }
+    }
+
+    private static void within(String otherwise, Callable<?> work) throws IOException {
+        FutureTask<?> task = new FutureTask<>(work);
+        Thread thread = new Thread(task, "relay-deploy-call");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            task.get(DEADLINE_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            throw new IOException(otherwise + ": " + Causes.describe(requireNonNullElse(cause.getCause(), cause)), e);
+        } catch (TimeoutException e) {
+            task.cancel(true);
+            throw new IOException(otherwise + " within " + DEADLINE_SECONDS + " s", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted");
+        }
+    }
+}

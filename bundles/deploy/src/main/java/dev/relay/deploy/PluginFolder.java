@@ -1,0 +1,104 @@
+package dev.relay.deploy;
+
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.Globs;
+import dev.relay.host.config.WatchedFiles;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The files in {@code plugins/}, each read again only when it has changed. For one thread at a time. */
+final class PluginFolder {
+    private record Reading(
+            FileTime modified, long size, @Nullable Artifact artifact, String error) {}
+
+    private final Path folder;
+    private final Map<Path, Reading> readings = new TreeMap<>();
+    private WatchedFiles watched;
+
+    PluginFolder(Path folder) {
+        this.folder = folder;
+        this.watched = new WatchedFiles(this::files, System::nanoTime);
+    }
+
+    boolean hasChanged() {
+        return watched.poll();
+    }
+
+    void read() {
+        watched = new WatchedFiles(this::files, System::nanoTime);
+        List<Path> files = files();
+        readings.keySet().retainAll(files);
+        files.forEach(file -> readings.put(file, read(file, readings.get(file))));
+    }
+
+    List<Artifact> artifacts() {
+        return readings.values().stream()
+                .flatMap(reading -> Stream.ofNullable(reading.artifact()))
+                .toList();
+    }
+
+    List<String> errors() {
+        return readings.values().stream()
+                .map(Reading::error)
+                .filter(error -> !error.isEmpty())
+                .toList();
+    }
+
+    /** Copies a file in. Those that it replaces go to {@code previous/}. */
+    void adopt(Path file, List<Artifact> replaced) throws IOException {
+        Path target = Files.createDirectories(folder).resolve(String.valueOf(file.getFileName()));
+        if (!Files.exists(target) || !Files.isSameFile(file, target)) {
+            Path temporary = Files.copy(file, folder.resolve(".incoming"), StandardCopyOption.REPLACE_EXISTING);
+            try (FileChannel written = FileChannel.open(temporary)) {
+                written.force(true);
+            }
+            if (Files.exists(target)) {
+                Files.copy(target, previous(target), StandardCopyOption.REPLACE_EXISTING);
+            }
+            Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+        }
+        for (Artifact old : replaced) {
+            if (!old.file().equals(target)) {
+                Files.move(old.file(), previous(old.file()), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+    }
+
+    private Path previous(Path file) throws IOException {
+        return Files.createDirectories(folder.resolve("previous")).resolve(String.valueOf(file.getFileName()));
+    }
+
+    private List<Path> files() {
+        return Globs.matching(folder.resolve("*")).stream()
+                .filter(Artifact::isNamedLikeOne)
+                .toList();
+    }
+
+    private static Reading read(Path file, @Nullable Reading before) {
+        try {
+            FileTime modified = Files.getLastModifiedTime(file);
+            long size = Files.size(file);
+            return before != null
+                            && before.artifact() != null
+                            && before.modified().equals(modified)
+                            && before.size() == size
+                    ? before
+                    : new Reading(modified, size, Artifact.read(file), "");
+        } catch (IOException e) {
+            return new Reading(
+                    FileTime.fromMillis(0),
+                    0,
+                    null,
+                    "plugins/" + file.getFileName() + " cannot be used: " + Causes.describe(e));
+        }
+    }
+}

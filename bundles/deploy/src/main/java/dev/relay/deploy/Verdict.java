@@ -1,0 +1,68 @@
+package dev.relay.deploy;
+
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Origin;
+import dev.relay.host.admin.PluginStatus;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
+
+/** Whether a bundle that has been started can take the place of its older versions. */
+record Verdict(PluginStatus.State state, String reason) {
+    static final Verdict GOOD = new Verdict(PluginStatus.State.IN_USE, "");
+
+    static Verdict on(Bundle bundle, Installer installer) {
+        Origin origin = Installer.originOf(bundle);
+        List<Bundle> older = installer.all().stream()
+                .filter(other -> origin.bundle().equals(other.getSymbolicName())
+                        && other.getVersion().compareTo(bundle.getVersion()) < 0)
+                .toList();
+        boolean core = origin.bundle().equals(Installer.CORE);
+        if (bundle.getState() == Bundle.INSTALLED) {
+            return failed(installer.whyUnresolved(bundle));
+        } else if (!installer.hasServices(bundle) && (core || older.stream().anyMatch(installer::hasServices))) {
+            return failed(origin + " offers no service; the log says why its components did not start");
+        }
+        Administration relay = installer.relay();
+        if (relay == null) {
+            return new Verdict(PluginStatus.State.UNPROVEN, "core is not running");
+        }
+        List<PluginStatus> all = relay.plugins();
+        if (core) {
+            return all.stream()
+                    .filter(plugin -> plugin.state() == PluginStatus.State.STARTING)
+                    .findFirst()
+                    .map(Verdict::of)
+                    .orElse(GOOD);
+        }
+        List<PluginStatus> its =
+                all.stream().filter(plugin -> plugin.origin().equals(origin)).toList();
+        Verdict worst = worst(its.stream().map(Verdict::of));
+        for (PluginStatus old : worst.isGood() ? all : List.<PluginStatus>of()) {
+            if (old.origin().bundle().equals(origin.bundle())
+                    && origin.isNewerThan(old.origin())
+                    && !old.users().isEmpty()
+                    && its.stream().noneMatch(plugin -> plugin.type().equals(old.type()))) {
+                return failed(origin + " lacks the " + old.kind() + " " + old.type() + ", which is in use");
+            }
+        }
+        return worst;
+    }
+
+    static Verdict worst(Stream<Verdict> verdicts) {
+        return verdicts.max(Comparator.comparing(Verdict::state)).orElse(GOOD);
+    }
+
+    static Verdict failed(String reason) {
+        return new Verdict(PluginStatus.State.FAILED, reason);
+    }
+
+    boolean isGood() {
+        return state.compareTo(PluginStatus.State.IN_USE) <= 0;
+    }
+
+    private static Verdict of(PluginStatus plugin) {
+        return new Verdict(plugin.state(), plugin.reason());
+    }
+}

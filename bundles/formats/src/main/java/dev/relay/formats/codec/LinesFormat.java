@@ -1,0 +1,54 @@
+package dev.relay.formats.codec;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.InvalidEventException;
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Format;
+import dev.relay.api.format.Message;
+import dev.relay.api.plugin.Options;
+import dev.relay.protocol.text.LineException;
+import dev.relay.protocol.text.LineParser;
+import org.osgi.service.component.annotations.Component;
+
+/** Realtime lines, as publishers send them. */
+@Component(service = Format.class)
+public final class LinesFormat implements Format {
+    @Override
+    public String type() {
+        return "lines";
+    }
+
+    @Override
+    public Codec create(Options options) {
+        LineParser parser = new LineParser();
+        return new Codec() {
+            @Override
+            public void decode(Message message, BatchWriter out) {
+                byte[] payload = message.payload();
+                if (payload == null) {
+                    throw new InvalidEventException("there is no payload; in realtime lines a delete is a D line");
+                }
+                for (int from = 0, to; from < payload.length; from = to + 1) {
+                    int end = endOfLine(payload, from, payload.length);
+                    to = end == INCOMPLETE ? payload.length : end - 1;
+                    read(parser, payload, from, to, message.topic(), out);
+                }
+            }
+        };
+    }
+
+    /** A recording of a session has its login, pauses and exit too, which are passed over. */
+    private static void read(LineParser parser, byte[] bytes, int from, int to, String topic, BatchWriter out) {
+        try {
+            if (!parser.start(bytes, from, to) || "LPHX".indexOf(parser.type()) >= 0) {
+                return;
+            } else if (!parser.isEvent()) {
+                throw new InvalidEventException("only O and D lines are events");
+            }
+            parser.readEvent(out, topic);
+            parser.finish(out);
+        } catch (LineException e) {
+            throw new InvalidEventException(String.valueOf(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.relay.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarInputStream;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Stream;
+
+/** Makes plugin jars. */
+public final class Bundles {
+    private static final String COMPONENT = """
+<scr:component xmlns:scr="http://www.osgi.org/xmlns/scr/v1.3.0" name="counting">
+  <implementation class="dev.relay.harness.CountingFeed"/>
+  <service><provide interface="dev.relay.api.feed.FeedHandlerFactory"/></service>
+</scr:component>""";
+
+    private Bundles() {}
+
+    /**
+     * Writes a version of {@link CountingFeed}.
+     *
+     * @param fault {@code start}, {@code construction}, {@code import}, or empty for none
+     */
+    public static Path counting(Path file, String version, String fault) throws IOException {
+        Manifest manifest = new Manifest();
+        Map.of(
+                        "Manifest-Version",
+                        "1.0",
+                        "Bundle-ManifestVersion",
+                        "2",
+                        "Bundle-SymbolicName",
+                        "com.example.counting",
+                        "Bundle-Version",
+                        version,
+                        "Service-Component",
+                        "OSGI-INF/counting.xml",
+                        "Import-Package",
+                        "dev.relay.api.event,dev.relay.api.feed,dev.relay.api.plugin"
+                                + (fault.equals("import") ? ",com.example.absent;version=\"[2.1,3)\"" : ""))
+                .forEach(manifest.getMainAttributes()::putValue);
+        Map<String, byte[]> entries = new TreeMap<>(
+                Map.of("OSGI-INF/counting.xml", COMPONENT.getBytes(UTF_8), "fault/" + fault, new byte[0]));
+        for (Class<?> type : CountingFeed.class.getNestMembers()) {
+            String name = type.getName().replace('.', '/') + ".class";
+            try (InputStream in = requireNonNull(type.getResourceAsStream("/" + name))) {
+                entries.put(name, in.readAllBytes());
+            }
+        }
+        return write(file, manifest, entries);
+    }
+
+    /** Writes a copy of a bundle under another version, without the entries whose names end so. */
+    public static Path reversioned(Path bundle, Path file, String version, String... without) throws IOException {
+        try (JarInputStream in = new JarInputStream(Files.newInputStream(bundle))) {
+            Map<String, byte[]> entries = new TreeMap<>();
+            for (JarEntry entry; (entry = in.getNextJarEntry()) != null; ) {
+                if (Stream.of(without).noneMatch(entry.getName()::endsWith)) {
+                    entries.put(entry.getName(), in.readAllBytes());
+                }
+            }
+            in.getManifest().getMainAttributes().putValue("Bundle-Version", version);
+            return write(file, in.getManifest(), entries);
+        }
+    }
+
+    private static Path write(Path file, Manifest manifest, Map<String, byte[]> entries) throws IOException {
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(file), manifest)) {
+            for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
+                out.putNextEntry(new JarEntry(entry.getKey()));
+                out.write(entry.getValue());
+            }
+        }
+        return file;
+    }
+}

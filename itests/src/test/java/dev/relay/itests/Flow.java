@@ -1,0 +1,45 @@
+package dev.relay.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/** A publisher that sends rows until it is closed, and resumes whenever its connection is lost. */
+final class Flow implements AutoCloseable {
+    final AtomicInteger connections = new AtomicInteger();
+    volatile long acknowledged;
+    private final FutureTask<Void> task;
+    private volatile boolean closed;
+
+    Flow(int port) {
+        task = new FutureTask<>(() -> run(port), null);
+        new Thread(task, "flow").start();
+    }
+
+    private void run(int port) {
+        for (; !closed; LockSupport.parkNanos(20_000_000)) {
+            try (Publisher publisher = new Publisher(port)) {
+                long resumed = publisher.resume("flow");
+                assertThat(resumed).isGreaterThanOrEqualTo(acknowledged);
+                connections.incrementAndGet();
+                for (acknowledged = resumed; !closed; LockSupport.parkNanos(2_000_000)) {
+                    long next = acknowledged + 50;
+                    publisher.publish(next - 49, next);
+                    acknowledged = next;
+                }
+            } catch (IOException lost) {
+                // The next round resumes.
+            }
+        }
+    }
+
+    @Override
+    public void close() throws ExecutionException, InterruptedException {
+        closed = true;
+        task.get();
+    }
+}

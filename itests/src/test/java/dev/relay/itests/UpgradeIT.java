@@ -1,0 +1,187 @@
+package dev.relay.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.relay.harness.Bundles;
+import dev.relay.harness.CountingFeed;
+import dev.relay.harness.Distribution;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Installs and upgrades bundles in the packaged relay, while a publisher and a vendor's feed keep it busy. */
+@Timeout(300)
+class UpgradeIT extends PackagedTest {
+    private Distribution relay;
+    private CountingCenter center;
+    private Flow flow;
+
+    @BeforeEach
+    void start() throws Exception {
+        center = closeLater(new CountingCenter());
+        relay = unpack("relay").configure(GUARANTEED, "ami.centers=c=" + center.address());
+        Files.writeString(
+                relay.home().resolve("etc/relay.feedhandlers"),
+                "[count]\nplugin = counting\ntype = Count\nrows = 20\n");
+        relay.start();
+        flow = closeLater(new Flow(relay.port()));
+        center.awaitMore("Row");
+    }
+
+    @AfterEach
+    void everyAcknowledgedRowHasArrived() throws Exception {
+        flow.close();
+        await().until(() -> center.count("Row") >= flow.acknowledged);
+    }
+
+    /** With scenarios P2 and P3. */
+    @Test
+    void aFeedPluginIsUpgradedFiftyTimesAndOneVersionIsBroken() throws Exception {
+        assertThat(upgrade(1, 20)).contains("Installed com.example.counting 1.1.0", "from 1.19.0 to 1.20.0");
+        int threads = relayThreads();
+        Bundles.counting(relay.home().resolve("broken.jar"), "1.20.1", "start");
+        assertThat(relay.shell("relay:upgrade broken.jar"))
+                .contains("count: broken on purpose", "what ran before runs on");
+        assertThat(relay.shell("relay:feeds"))
+                .containsPattern("count .* 1.20.0 .* RUNNING .* version 1.20.1 failed to start");
+        assertThat(upgrade(21, 50))
+                .contains("from 1.20.0 to 1.21.0", "to 1.50.0")
+                .doesNotContain("not worked");
+
+        center.awaitMore("Count");
+        assertThat(center.connections).hasValue(1);
+        assertThat(flow.connections).hasValue(1);
+        await().until(() -> relayThreads() <= threads);
+        await().untilAsserted(() -> {
+            relay.jcmd("GC.run");
+            assertThat(relay.jcmd("VM.class_hierarchy", CountingFeed.class.getName())
+                            .lines()
+                            .filter(line -> line.contains("CountingFeed/")))
+                    .hasSize(1);
+        });
+
+        relay.shell("feature:install relay-file");
+        relay.stop();
+        awaitShell(relay.start(), "relay:feeds", "1.50.0");
+        center.awaitMore("Count");
+    }
+
+    @Test
+    void theRelaysOwnBundlesAreUpgradedForGood() throws Exception {
+        upgrade(1, 1);
+        for (String name : List.of("journal", "transform")) {
+            upgradeOwn(name);
+        }
+        assertThat(center.connections).hasValue(1);
+        upgradeOwn("center-link");
+        assertThat(flow.connections).hasValue(1);
+        Bundles.reversioned(own("core"), relay.home().resolve("core.jar"), "1.5.0", "/Relay.class");
+        assertThat(relay.shell("relay:upgrade core.jar")).contains("what ran before runs on");
+        for (String name : List.of("socket", "core")) {
+            upgradeOwn(name);
+        }
+        assertThat(relay.shell(
+                        "relay:upgrade '" + Bundles.reversioned(own("api"), root.resolve("api.jar"), "2.0.0") + "'"))
+                .contains("comes only with a new distribution");
+
+        int connections = center.connections.get();
+        relay.shell("feature:install relay-file");
+        assertOwnAreNew();
+        assertThat(center.connections).hasValue(connections);
+        relay.stop();
+        Files.createFile(relay.home().resolve("data/clean_cache"));
+        relay.start();
+        assertOwnAreNew();
+    }
+
+    /** With scenario P1. */
+    @Test
+    void whatIsDroppedIntoPluginsDisturbsNothingElse() throws Exception {
+        Path jar = relay.home().resolve("plugins/counting.jar");
+        assertThat(relay.shell("relay:feed-add files file 'path=import/*.json'"))
+                .contains("waiting", "feature:install relay-file provides it");
+        Bundles.counting(jar, "1.0.0", "import");
+        awaitShell(
+                relay, "relay:plugins", "needs the package com.example.absent in a version from 2.1.0 and below 3.0.0");
+        Bundles.counting(jar, "1.1.0", "");
+        center.awaitMore("Count");
+        Bundles.counting(jar, "1.2.0", "start");
+        awaitShell(relay, "relay:feeds", "went back to version 1.1.0, since 1.2.0 failed to start: broken on purpose");
+        Bundles.counting(jar, "1.3.0", "construction");
+        awaitShell(relay, "relay:plugins", "could not be made");
+        center.awaitMore("Count");
+        Bundles.counting(jar, "1.4.0", "");
+        await().untilAsserted(() ->
+                assertThat(relay.shell("relay:plugins")).contains("1.4.0").doesNotContain("1.1.0", "1.2.0", "1.3.0"));
+        Files.delete(jar);
+        awaitShell(relay, "relay:feeds", "no installed feed handler has the type \"counting\"");
+
+        Files.writeString(
+                Files.createDirectories(relay.home().resolve("import")).resolve("File.json"), "{\"n\":1}");
+        assertThat(relay.shell(
+                        "feature:install relay-file", "relay:feed-update files id.field=n", "relay:plugins file"))
+                .contains("The feed files is running", "max.record.size");
+        await().until(() -> center.count("File") == 1);
+        assertThat(relay.shell(
+                        "relay:feed-stop files",
+                        "relay:feed-start --transient files",
+                        "relay:feed-remove files",
+                        "feature:uninstall relay-file"))
+                .contains("is stopped", "is running", "is removed");
+        center.awaitMore("Row");
+        assertThat(center.connections).hasValue(1);
+        assertThat(flow.connections).hasValue(1);
+    }
+
+    private String upgrade(int first, int last) throws IOException, InterruptedException {
+        List<String> commands = new ArrayList<>();
+        for (int minor = first; minor <= last; minor++) {
+            commands.add("relay:upgrade "
+                    + Bundles.counting(relay.home().resolve("counting-" + minor + ".jar"), "1." + minor + ".0", "")
+                            .getFileName());
+        }
+        return relay.shell(commands.toArray(String[]::new));
+    }
+
+    private void upgradeOwn(String name) throws IOException, InterruptedException {
+        Bundles.reversioned(own(name), relay.home().resolve(name + ".jar"), "2.0.0");
+        assertThat(relay.shell("relay:upgrade " + name + ".jar"))
+                .contains("Upgraded dev.relay.", "to 2.0.0")
+                .doesNotContain("not worked");
+        center.awaitMore("Row");
+        center.awaitMore("Count");
+    }
+
+    private void assertOwnAreNew() throws IOException, InterruptedException {
+        await().untilAsserted(() -> assertThat(relay.shell("relay:plugins")
+                        .lines()
+                        .filter(line -> line.contains("dev.relay") && line.contains("IN_USE")))
+                .hasSize(4)
+                .allMatch(line -> line.contains("2.0.0")));
+        assertThat(relay.shell("bundle:services dev.relay.core/2.0.0")).contains("Administration");
+        center.awaitMore("Count");
+    }
+
+    private Path own(String name) throws IOException {
+        try (Stream<Path> files = Files.walk(relay.home().resolve("system/dev/relay/relay-" + name))) {
+            return files.filter(file -> file.toString().endsWith(".jar"))
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
+    private int relayThreads() throws IOException, InterruptedException {
+        return (int) relay.jcmd("Thread.print")
+                .lines()
+                .filter(line -> line.startsWith("\"relay-"))
+                .count();
+    }
+}

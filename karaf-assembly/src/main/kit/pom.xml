@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- "mvn -f kit" puts the API, the test kit and the archetype into your local Maven repository. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dev.relay</groupId>
+  <artifactId>relay-kit</artifactId>
+  <version>${project.version}</version>
+  <packaging>pom</packaging>
+  <build>
+    <defaultGoal>validate</defaultGoal>
+    <plugins>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <configuration>
+          <groupId>dev.relay</groupId>
+          <version>${project.version}</version>
+          <packaging>jar</packaging>
+          <generatePom>true</generatePom>
+        </configuration>
+        <executions>
+          <execution>
+            <id>api</id>
+            <phase>validate</phase>
+            <goals><goal>install-file</goal></goals>
+            <configuration><artifactId>relay-api</artifactId><file>relay-api-${project.version}.jar</file></configuration>
+          </execution>
+          <execution>
+            <id>testkit</id>
+            <phase>validate</phase>
+            <goals><goal>install-file</goal></goals>
+            <configuration><artifactId>relay-testkit</artifactId><file>relay-testkit-${project.version}.jar</file></configuration>
+          </execution>
+          <execution>
+            <id>archetype</id>
+            <phase>validate</phase>
+            <goals><goal>install-file</goal></goals>
+            <configuration><artifactId>relay-archetype</artifactId><file>relay-archetype-${project.version}.jar</file></configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,142 @@
+package dev.relay.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.event.Event;
+import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.format.Format;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionException;
+import dev.relay.api.plugin.Options;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plays the relay to one feed, in memory. Events and positions outlive a stop, so the next start resumes. Whatever breaks
+ * the handler's contract is an {@link AssertionError}. For one thread.
+ */
+public final class FeedHarness implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final FeedHandlerFactory factory;
+    private final Options options;
+    private final @Nullable Format format;
+    private Store store = new Store();
+    private @Nullable Run run;
+
+    /** Checks the options as the relay would. Relative paths start at the working folder. */
+    public FeedHarness(FeedHandlerFactory factory, Map<String, String> options) {
+        this(factory, options, null);
+    }
+
+    /** The same, for a handler that takes a format. */
+    public FeedHarness(FeedHandlerFactory factory, Map<String, String> options, @Nullable Format format) {
+        List<Option> declared = new ArrayList<>(factory.options());
+        declared.addAll(format == null ? List.of() : format.options());
+        for (String name : options.keySet()) {
+            if (declared.stream().noneMatch(option -> option.covers(name))) {
+                throw new OptionException(name, "the option " + name + " is not declared");
+            }
+        }
+        this.factory = factory;
+        this.format = format;
+        this.options = Options.of(declared, options, Path.of(""));
+        factory.validate(this.options);
+    }
+
+    /** Starts a new handler. */
+    public FeedHarness start() {
+        stop();
+        run = new Run(
+                factory,
+                options,
+                store,
+                () -> requireNonNull(format, "give the harness a format").create(options));
+        return this;
+    }
+
+    /** Stops the handler, and checks that this takes under 5 seconds and leaves no thread behind. */
+    public FeedHarness stop() {
+        Run running = run;
+        run = null;
+        if (running != null) {
+            running.stop();
+        }
+        return this;
+    }
+
+    /** Returns the events that have been committed. */
+    public List<Event> events() {
+        return store.events();
+    }
+
+    /** Returns the reasons of the rejections that have been committed. */
+    public List<String> rejections() {
+        return store.rejections();
+    }
+
+    /** Waits up to 30 seconds for at least so many events, and returns all that there are. */
+    public List<Event> awaitEvents(int count) {
+        await(
+                () -> store.size() >= count,
+                () -> "only " + store.size() + " of " + count + " events came; rejected: "
+                        + rejections().stream().limit(3).toList());
+        return events();
+    }
+
+    /**
+     * Reads the source from its start twice: straight through, and with a crash halfway. Both must give the same rows, by
+     * type and id, and each handler must stop in time and leave no thread.
+     *
+     * @param count how many events the source has, at least; it must give the same ones each time
+     */
+    public void checkContract(int count) {
+        stop().store = new Store();
+        start().awaitEvents(count);
+        List<Event> straight = stop().events();
+
+        store = new Store();
+        store.crashAt(Math.max(1, count / 2));
+        start().awaitEvents(Math.max(1, count / 2));
+        stop().store.crashAt(Integer.MAX_VALUE);
+        start().awaitEvents(count);
+        await(requireNonNull(run)::hasPolled, () -> "the resumed handler did not return from its start and first poll");
+        List<Event> resumed = stop().events();
+
+        for (int i = 0; i < resumed.size(); i++) {
+            Event event = resumed.get(i);
+            if (i < straight.size()
+                    ? !rowOf(event).equals(rowOf(straight.get(i)))
+                    : event.equals(straight.get(0)) && straight.lastIndexOf(event) == 0) {
+                throw new AssertionError("after a crash, event " + (i + 1) + " is " + rowOf(event)
+                        + (i < straight.size() ? " and not " + rowOf(straight.get(i)) : " again")
+                        + "; commit a position with the events, and go on from Session.position()");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+
+    private static String rowOf(Event event) {
+        return event.kind() + " " + event.type() + " " + event.id();
+    }
+
+    private void await(BooleanSupplier condition, Supplier<String> otherwise) {
+        for (long startNs = System.nanoTime(); !condition.getAsBoolean(); LockSupport.parkNanos(1_000_000)) {
+            requireNonNull(run, "start the harness first").checkHealth();
+            if (System.nanoTime() - startNs > PATIENCE.toNanos()) {
+                throw new AssertionError(otherwise.get());
+            }
+        }
+    }
+}

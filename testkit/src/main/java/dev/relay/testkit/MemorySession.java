@@ -1,0 +1,114 @@
+package dev.relay.testkit;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.feed.Commit;
+import dev.relay.api.feed.Session;
+import dev.relay.api.feed.SessionClosedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A session whose commits are safe and delivered at once. */
+final class MemorySession implements Session, Commit {
+    final @Nullable String source;
+
+    private final Store store;
+    private final byte @Nullable [] position;
+    private final BatchWriter writer;
+    private final List<String> rejections = new ArrayList<>();
+    private final CompletableFuture<String> revoked = new CompletableFuture<>();
+    private volatile boolean closed;
+
+    MemorySession(Store store, String login, @Nullable String source) {
+        this.store = store;
+        this.source = source;
+        this.position = store.position(source);
+        this.writer = new BatchWriter(8 << 20, Batch.MAX_BYTES).login(login);
+    }
+
+    @Override
+    public byte @Nullable [] position() {
+        return position == null ? null : position.clone();
+    }
+
+    @Override
+    public BatchWriter writer() {
+        return writer;
+    }
+
+    @Override
+    public void reject(String reason, byte[] input) {
+        rejections.add(reason);
+    }
+
+    @Override
+    public void rejectFragment(String reason, byte[] start) {
+        rejections.add(reason);
+    }
+
+    @Override
+    public void repeated() {}
+
+    @Override
+    public void count(String counter, long amount) {}
+
+    @Override
+    public boolean isFull() {
+        return writer.length() >= 120 << 10;
+    }
+
+    @Override
+    public Commit commit() {
+        return store(null);
+    }
+
+    @Override
+    public Commit commit(byte[] reached) {
+        if (source == null || reached.length > 64 << 10) {
+            throw new IllegalStateException("only a resumed session stores a position, of at most 64 KiB");
+        }
+        return store(reached);
+    }
+
+    @Override
+    public CompletableFuture<Void> room() {
+        return safe();
+    }
+
+    @Override
+    public CompletableFuture<Void> safe() {
+        return CompletableFuture.allOf();
+    }
+
+    @Override
+    public CompletableFuture<Void> delivered() {
+        return safe();
+    }
+
+    @Override
+    public CompletableFuture<String> revoked() {
+        return revoked;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    void revoke() {
+        close();
+        revoked.complete("the session is closed");
+    }
+
+    private Commit store(byte @Nullable [] reached) {
+        if (closed) {
+            throw new SessionClosedException("the session is closed");
+        }
+        store.add(writer.batch().events(), rejections, source, reached);
+        writer.clear();
+        rejections.clear();
+        return this;
+    }
+}
