@@ -1,7 +1,5 @@
 package dev.relay.core.config;
 
-import java.io.File;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.plugin.Option;

@@ -1,7 +1,5 @@
 package dev.relay.core.feed;
 
-import dev.relay.client.center.Source;
-
 import dev.relay.api.feed.AmiRelayIn;
 import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
