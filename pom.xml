@@ -17,6 +17,7 @@
   <modules>
     <module>bundles</module>
     <module>clients/center</module>
+    <module>clients/java</module>
     <module>testkit</module>
     <module>archetype</module>
     <module>features</module>
@@ -32,6 +33,12 @@
     <netty.version>4.2.21.Final</netty.version>
     <jackson.version>2.23.0</jackson.version>
     <fastcsv.version>4.4.0</fastcsv.version>
+    <hikari.version>7.1.0</hikari.version>
+    <h2.version>2.5.252</h2.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <sqlite.version>3.54.1.0</sqlite.version>
+    <pax.jdbc.version>1.5.7</pax.jdbc.version>
+    <osgi.jdbc.version>1.1.0</osgi.jdbc.version>
     <slf4j.version>2.0.17</slf4j.version>
     <pax.exam.version>4.14.0</pax.exam.version>
     <!-- Off: checks that object to plain JDK idioms, or that would have us depend on annotations. -->
@@ -58,6 +65,10 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-client</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-rest</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-file-datasource</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-jdbc</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId><version>${project.version}</version></dependency>
 
       <dependency><groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>5.14.5</version><type>pom</type><scope>import</scope></dependency>

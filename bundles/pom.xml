@@ -26,6 +26,9 @@
     <module>admin/check</module>
     <module>connectors/file</module>
     <module>deploy</module>
+    <module>datasources/jdbc</module>
+    <module>datasources/file</module>
+    <module>datasources/rest</module>
   </modules>
 
   <dependencies>

@@ -22,6 +22,10 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-client</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-rest</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-file-datasource</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-jdbc</artifactId></dependency>
     <!-- No feature has these, but the distribution does. -->
     <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-archetype</artifactId><version>${project.version}</version></dependency>

@@ -37,6 +37,16 @@
         <targetPath>clients</targetPath>
       </resource>
       <resource>
+        <directory>../clients/java/target</directory>
+        <includes><include>relay-client.jar</include></includes>
+        <targetPath>clients</targetPath>
+      </resource>
+      <resource>
+        <directory>../clients/python</directory>
+        <includes><include>*.toml</include><include>*.py</include><include>relay_client/*</include></includes>
+        <targetPath>clients/python</targetPath>
+      </resource>
+      <resource>
         <directory>../bundles/admin/check/target</directory>
         <includes><include>relay-check.jar</include></includes>
         <targetPath>lib/tools</targetPath>
@@ -74,6 +84,8 @@
           </bootFeatures>
           <installedFeatures>
             <feature>relay-file</feature>
+            <feature>relay-jdbc</feature>
+            <feature>relay-rest</feature>
           </installedFeatures>
         </configuration>
       </plugin>

@@ -16,5 +16,6 @@
   <dependencies>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-host</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center-library</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-formats</artifactId></dependency>
   </dependencies>
 </project>

@@ -11,8 +11,6 @@
     <bundle start-level="60">mvn:io.netty/netty-transport-native-unix-common/${netty.version}</bundle>
     <bundle start-level="60">mvn:io.netty/netty-codec-base/${netty.version}</bundle>
     <bundle start-level="60">mvn:io.netty/netty-handler/${netty.version}</bundle>
-    <bundle start-level="60">mvn:de.siegmar/fastcsv/${fastcsv.version}</bundle>
-    <bundle start-level="60">mvn:dev.relay/relay-formats/${project.version}</bundle>
     <bundle start-level="71">mvn:dev.relay/relay-journal/${project.version}</bundle>
     <bundle start-level="71">mvn:dev.relay/relay-transform/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-center-link/${project.version}</bundle>
@@ -28,9 +26,26 @@
     <bundle start-level="70">mvn:dev.relay/relay-center/${project.version}</bundle>
   </feature>
 
-  <feature name="relay-file" version="${project.version}" description="The file feed handler">
+  <feature name="relay-file" version="${project.version}" description="The file feed handler, and the datasource adapter for files">
     <feature>relay</feature>
+    <bundle start-level="68">mvn:dev.relay/relay-file-datasource/${project.version}</bundle>
     <bundle start-level="80">mvn:dev.relay/relay-file/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-jdbc" version="${project.version}" description="The datasource adapter for SQL, with drivers for H2, PostgreSQL and SQLite">
+    <feature>relay-base</feature>
+    <bundle start-level="60">mvn:org.osgi/org.osgi.service.jdbc/${osgi.jdbc.version}</bundle>
+    <bundle start-level="60">mvn:com.zaxxer/HikariCP/${hikari.version}</bundle>
+    <bundle start-level="62">mvn:com.h2database/h2/${h2.version}</bundle>
+    <bundle start-level="62">mvn:org.postgresql/postgresql/${postgresql.version}</bundle>
+    <bundle start-level="62">mvn:org.xerial/sqlite-jdbc/${sqlite.version}</bundle>
+    <bundle start-level="62">mvn:org.ops4j.pax.jdbc/pax-jdbc-sqlite/${pax.jdbc.version}</bundle>
+    <bundle start-level="68">mvn:dev.relay/relay-jdbc/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-rest" version="${project.version}" description="The datasource adapter for HTTP services">
+    <feature>relay-base</feature>
+    <bundle start-level="68">mvn:dev.relay/relay-rest/${project.version}</bundle>
   </feature>
 
   <feature name="relay-base" version="${project.version}" description="What the relay and the Center share" hidden="true">
@@ -41,6 +56,8 @@
     <bundle start-level="60">mvn:dev.relay/relay-api/${project.version}</bundle>
     <bundle start-level="60">mvn:dev.relay/relay-host/${project.version}</bundle>
     <bundle start-level="60">mvn:dev.relay/relay-protocol/${project.version}</bundle>
+    <bundle start-level="60">mvn:de.siegmar/fastcsv/${fastcsv.version}</bundle>
+    <bundle start-level="60">mvn:dev.relay/relay-formats/${project.version}</bundle>
     <bundle start-level="65">mvn:dev.relay/relay-shell/${project.version}</bundle>
   </feature>
 </features>

@@ -34,7 +34,11 @@ class ArchitectureTest {
         "deploy,               api host",
         "testkit,              api",
         "client.center,        api protocol",
-        "center,               api host protocol client.center",
+        "client.publisher, api protocol",
+        "datasource.jdbc, api",
+        "datasource.file, api formats",
+        "datasource.rest, api formats",
+        "center, api host protocol formats client.center",
         "admin.shell,          api host protocol"
     })
     void dependenciesPointOneWay(String bundle, String allowed) {

@@ -2,6 +2,8 @@ package dev.relay.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.relay.api.command.CommandCall;
+import dev.relay.api.command.CommandResponse;
 import dev.relay.api.event.Event;
 import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.api.format.Format;
@@ -68,6 +70,7 @@ public final class FeedHarness implements AutoCloseable {
         run = null;
         if (running != null) {
             running.stop();
+            store.commands.clear();
         }
         return this;
     }
@@ -80,6 +83,14 @@ public final class FeedHarness implements AutoCloseable {
     /** Returns the reasons of the rejections that have been committed. */
     public List<String> rejections() {
         return store.rejections();
+    }
+
+    /** Runs a command on this thread, once the handler has defined it. */
+    public CommandResponse call(CommandCall call) throws Exception {
+        await(
+                () -> store.commands.containsKey(call.command()),
+                () -> "the command " + call.command() + " is not defined");
+        return requireNonNull(store.commands.get(call.command())).run(call);
     }
 
     /** Waits up to 30 seconds for at least so many events, and returns all that there are. */

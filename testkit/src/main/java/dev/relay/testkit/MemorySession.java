@@ -1,5 +1,7 @@
 package dev.relay.testkit;
 
+import dev.relay.api.command.CommandDefinition;
+import dev.relay.api.command.CommandHandler;
 import dev.relay.api.event.Batch;
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.feed.Commit;
@@ -53,6 +55,16 @@ final class MemorySession implements Session, Commit {
 
     @Override
     public void count(String counter, long amount) {}
+
+    @Override
+    public void define(CommandDefinition definition, CommandHandler handler) {
+        store.commands.put(definition.id(), handler);
+    }
+
+    @Override
+    public void undefine(String command) {
+        store.commands.remove(command);
+    }
 
     @Override
     public boolean isFull() {

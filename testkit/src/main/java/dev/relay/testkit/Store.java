@@ -1,16 +1,20 @@
 package dev.relay.testkit;
 
+import dev.relay.api.command.CommandHandler;
 import dev.relay.api.event.Event;
 import dev.relay.api.feed.SessionClosedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a journal would hold. Thread-safe. */
 final class Store {
     private static final int MAX_EVENTS = 1_000_000;
+
+    final Map<String, CommandHandler> commands = new ConcurrentHashMap<>();
 
     private final List<Event> events = new ArrayList<>();
     private final List<String> rejections = new ArrayList<>();

@@ -1,31 +1,61 @@
 package dev.relay.center;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.api.datasource.DatasourceAdapterFactory;
+import dev.relay.host.admin.Origin;
 import dev.relay.host.admin.Reporter;
+import dev.relay.host.center.CenterRequests;
 import dev.relay.host.center.CenterTables;
 import java.nio.file.Path;
+import java.util.List;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Runs the reference Center in Karaf. */
 @Component(immediate = true)
 public final class CenterComponent {
+    private final BundleContext context;
     private final ReferenceCenter center;
-    private final ServiceRegistration<?> registration;
+    private final List<ServiceRegistration<?>> registrations;
 
     @Activate
     public CenterComponent(BundleContext context) {
+        this.context = context;
         center = ReferenceCenter.start(
                 Path.of(context.getProperty("karaf.base")), Path.of(context.getProperty("karaf.etc"), "relay.cfg"));
-        registration = context.registerService(
-                new String[] {CenterTables.class.getName(), Reporter.class.getName()}, center, null);
+        registrations = List.of(
+                context.registerService(
+                        new String[] {CenterTables.class.getName(), Reporter.class.getName()}, center, null),
+                context.registerService(CenterRequests.class, center.requests(), null));
     }
 
     @Deactivate
     void deactivate() {
-        registration.unregister();
+        registrations.forEach(ServiceRegistration::unregister);
         center.close();
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addAdapter(DatasourceAdapterFactory factory, ServiceReference<DatasourceAdapterFactory> reference) {
+        Bundle bundle = requireNonNullElse(reference.getBundle(), context.getBundle());
+        center.adapters()
+                .add(
+                        factory,
+                        new Origin(
+                                String.valueOf(bundle.getSymbolicName()),
+                                bundle.getVersion().toString()));
+    }
+
+    void removeAdapter(DatasourceAdapterFactory factory) {
+        center.adapters().remove(factory);
     }
 }

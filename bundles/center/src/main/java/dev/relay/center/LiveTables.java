@@ -1,11 +1,9 @@
 package dev.relay.center;
 
+import dev.relay.api.event.Batch;
 import dev.relay.api.event.EventKind;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.link.Position;
-import dev.relay.client.center.CenterHandler;
-import dev.relay.client.center.Delivery;
-import dev.relay.client.center.Source;
 import dev.relay.host.center.CenterTables;
 import java.time.InstantSource;
 import java.util.Comparator;
@@ -15,10 +13,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies relays' batches to tables, each batch at once with its position. Thread-safe. */
-final class LiveTables implements CenterHandler {
+final class LiveTables {
     private static final int MAX_SOURCES = 10_000;
 
     private final InstantSource clock;
@@ -32,36 +31,42 @@ final class LiveTables implements CenterHandler {
         this.clock = clock;
     }
 
-    @Override
-    public void receive(Delivery delivery) {
-        apply(delivery.source().key(), delivery.position(), delivery.reader(), delivery::refuse);
+    synchronized @Nullable Position position(String source) {
+        return positions.get(source);
     }
 
-    @Override
-    public synchronized @Nullable Position position(Source source) {
-        return positions.get(source.key());
+    synchronized void forgetPosition(String source) {
+        positions.remove(source);
     }
 
-    @Override
-    public synchronized void diverged(Source source, long after) throws Exception {
-        CenterHandler.super.diverged(source, after);
-        positions.remove(source.key());
-    }
-
-    synchronized void apply(String source, Position position, EventReader event, BiConsumer<Integer, String> refuse) {
+    /** Applies a batch, and stores the position unless that is null. */
+    synchronized void apply(
+            String source, @Nullable Position position, EventReader event, BiConsumer<Integer, String> refuse) {
         expire();
+        String shared = source.intern();
         while (event.next()) {
             if (event.kind() == EventKind.DELETE) {
                 Table table = tables.get(event.shape().type());
                 remove(table == null ? null : table.row(event.id()));
-            } else if (!upsert(event)) {
+            } else if (!upsert(event, shared)) {
                 refuse.accept(event.index(), space.refusal());
             }
         }
-        positions.put(source, position);
+        if (position != null) {
+            positions.put(source, position);
+        }
         if (positions.size() > MAX_SOURCES) {
             positions.remove(positions.keySet().iterator().next());
         }
+    }
+
+    /** Puts rows in the place of all those of these types that the source was the last to write. */
+    synchronized void replace(String source, List<String> types, List<Batch> rows) {
+        types.stream()
+                .flatMap(type -> Stream.ofNullable(tables.get(type)))
+                .forEach(table -> table.rowsOf(source).forEach(this::remove));
+        EventReader reader = new EventReader();
+        rows.forEach(batch -> apply(source, null, reader.reset(batch), (index, reason) -> {}));
     }
 
     synchronized void limit(long maxBytes) {
@@ -90,7 +95,7 @@ final class LiveTables implements CenterHandler {
         return table == null ? null : table.select(id, limit);
     }
 
-    private boolean upsert(EventReader event) {
+    private boolean upsert(EventReader event, String source) {
         String type = event.shape().type();
         Table table = tables.get(type);
         if (table == null) {
@@ -101,7 +106,11 @@ final class LiveTables implements CenterHandler {
             tables.put(type, table);
         }
         StoredRow row = table.upsert(event);
-        if (row != null && event.hasExpiry()) {
+        if (row == null) {
+            return false;
+        }
+        row.source = source;
+        if (event.hasExpiry()) {
             expiring.remove(row);
             row.expiry = event.expiry();
             if (row.expiry != 0 && row.expiry <= clock.millis()) {
@@ -110,7 +119,7 @@ final class LiveTables implements CenterHandler {
                 expiring.add(row);
             }
         }
-        return row != null;
+        return true;
     }
 
     private void remove(@Nullable StoredRow row) {

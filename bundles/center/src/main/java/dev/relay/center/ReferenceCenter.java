@@ -1,17 +1,21 @@
 package dev.relay.center;
 
 import dev.relay.client.center.CenterServer;
+import dev.relay.client.center.ConnectedRelay;
 import dev.relay.host.admin.Problem;
+import dev.relay.host.center.CenterRequests;
 import dev.relay.host.center.CenterTables;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.WatchedFiles;
+import dev.relay.host.datasource.DatasourcePolicy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -29,11 +33,15 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
     private final Path configFile;
     private final WatchedFiles watched;
     private final LiveTables tables = new LiveTables(InstantSource.system());
+    private final Reception reception = new Reception(tables);
+    private final LocalAdapters adapters = new LocalAdapters();
+    private final CenterRequests requests;
+    private volatile DatasourcePolicy policy;
     private final ScheduledExecutorService ticker =
             Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "center-upkeep"));
 
     private @Nullable CenterSettings settings;
-    private @Nullable CenterServer server;
+    private volatile @Nullable CenterServer server;
     private @Nullable String configError;
     private @Nullable String listenError;
 
@@ -41,6 +49,12 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
         this.root = root;
         this.configFile = configFile;
         this.watched = new WatchedFiles(() -> List.of(configFile), System::nanoTime);
+        this.policy = new DatasourcePolicy(root, Map.of(), null);
+        this.requests = new RequestDesk(
+                this::relays,
+                () -> policy,
+                new Registrations(configFile.resolveSibling("center.datasources"), root),
+                adapters);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor is shut down.
@@ -50,6 +64,14 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
         center.listen();
         center.ticker.scheduleWithFixedDelay(center::tick, 500, 500, TimeUnit.MILLISECONDS);
         return center;
+    }
+
+    public CenterRequests requests() {
+        return requests;
+    }
+
+    public LocalAdapters adapters() {
+        return adapters;
     }
 
     @Override
@@ -64,7 +86,7 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
 
     @Override
     public synchronized List<Problem> problems() {
-        List<Problem> problems = new ArrayList<>();
+        List<Problem> problems = new ArrayList<>(reception.problems());
         Stream.of(configError, listenError)
                 .filter(Objects::nonNull)
                 .forEach(error -> problems.add(Problem.error(String.valueOf(error))));
@@ -83,6 +105,11 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
         stopListening();
     }
 
+    private List<ConnectedRelay> relays() {
+        CenterServer listening = server;
+        return listening == null ? List.of() : listening.relays();
+    }
+
     private synchronized void tick() {
         try {
             if (watched.poll()) {
@@ -97,7 +124,9 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
 
     private synchronized void reload() {
         try {
-            CenterSettings read = CenterSettings.read(PropertyFile.read(configFile, root));
+            PropertyFile file = PropertyFile.read(configFile, root);
+            CenterSettings read = CenterSettings.read(file);
+            policy = DatasourcePolicy.read(file);
             if (settings == null || !read.options().equals(settings.options())) {
                 stopListening();
             }
@@ -115,9 +144,10 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
             return;
         }
         try {
-            server = settings.listen(tables);
+            CenterServer started = settings.listen(reception);
+            server = started;
             listenError = null;
-            LOG.info("The reference Center listens on port {}", server.port());
+            LOG.info("The reference Center listens on port {}", started.port());
         } catch (IOException e) {
             String error = "the reference Center: " + Causes.describe(e) + "; center.port sets its port";
             if (!error.equals(listenError)) {

@@ -15,6 +15,7 @@ final class StoredRow {
     @Nullable
     Object[] values = new Object[0];
 
+    String source = "";
     long expiry;
     long bytes;
 

@@ -57,6 +57,10 @@ final class Table {
         return row;
     }
 
+    List<StoredRow> rowsOf(String source) {
+        return rows.values().stream().filter(row -> row.source.equals(source)).toList();
+    }
+
     void remove(StoredRow row) {
         rows.remove(row.key());
         take(-row.bytes);

@@ -1,16 +1,27 @@
 package dev.relay.core;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.datasource.Datasource;
+import dev.relay.api.datasource.DatasourceAdapterFactory;
+import dev.relay.api.datasource.Operation;
 import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
+import dev.relay.api.link.Answer;
 import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.link.Request;
+import dev.relay.api.link.RequestException;
 import dev.relay.core.config.ConfigReader;
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.feed.FeedHost;
 import dev.relay.core.feed.Feeds;
 import dev.relay.core.pipeline.Pipeline;
+import dev.relay.core.request.Dispatcher;
+import dev.relay.core.roster.Roster;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.core.rules.RuleKeeper;
+import dev.relay.core.snapshot.SnapshotKeeper;
 import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
@@ -23,6 +34,8 @@ import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
 import dev.relay.host.config.WatchedFiles;
+import dev.relay.host.datasource.Operations;
+import dev.relay.host.datasource.Transfer;
 import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleCompiler;
@@ -51,7 +64,10 @@ public final class Relay implements AutoCloseable {
     private final List<Reporter> reporters = new CopyOnWriteArrayList<>();
     private final List<PluginStatus> unusable = new CopyOnWriteArrayList<>();
     private final RuleGate gate = new RuleGate();
-    private final RuleKeeper rules = new RuleKeeper(gate);
+    private final RuleKeeper rules = new RuleKeeper(gate, this::queryForTable);
+    private final Roster roster = new Roster();
+    private final Operations operations;
+    private final SnapshotKeeper snapshots;
     private final Pipeline pipeline;
     private final JournalKeeper journal;
     private final Feeds feeds;
@@ -79,9 +95,13 @@ public final class Relay implements AutoCloseable {
         this.connectors = new Connectors(featureOf);
         this.pipeline = new Pipeline(connectors, this::centerConnected, gate::sync);
         this.journal = new JournalKeeper(pipeline);
+        this.operations = new Operations(connectors::adapter);
+        this.snapshots = new SnapshotKeeper(pipeline);
+        pipeline.serveWith(new Dispatcher(
+                roster, snapshots, operations, () -> requireNonNull(config).datasources()));
         this.folders = folders;
         this.feeds = new Feeds(
-                new FeedHost(pipeline, gate, journal::settings, () -> centerSeen, handlerDeadline), connectors);
+                new FeedHost(pipeline, gate, roster, journal::settings, () -> centerSeen, handlerDeadline), connectors);
         this.feedDesk = new FeedDesk(this, feeds, connectors);
         this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
         this.administration = new RelayAdministration(
@@ -90,6 +110,7 @@ public final class Relay implements AutoCloseable {
 
     public synchronized void start() {
         reload();
+        snapshots.start();
         ticker.start();
     }
 
@@ -163,12 +184,23 @@ public final class Relay implements AutoCloseable {
         pipeline.linksChanged();
     }
 
+    public void addAdapter(DatasourceAdapterFactory factory, Origin origin) {
+        connectors.adapters().add(factory, origin);
+    }
+
+    /** Returns once the factory's operations have ended. */
+    public void removeAdapter(DatasourceAdapterFactory factory) {
+        connectors.adapters().remove(factory);
+        operations.drain(factory);
+    }
+
     @Override
     public synchronized void close() {
         closed = true;
         closing.raise();
         feeds.close();
         pipeline.close();
+        snapshots.close();
         rules.close();
         journal.close();
     }
@@ -180,6 +212,10 @@ public final class Relay implements AutoCloseable {
     /** Returns the services that could not even be made. */
     List<PluginStatus> unusable() {
         return unusable;
+    }
+
+    SnapshotKeeper snapshots() {
+        return snapshots;
     }
 
     FeedDesk feedDesk() {
@@ -195,6 +231,7 @@ public final class Relay implements AutoCloseable {
                         connectors.handlers().status(),
                         connectors.links().status(),
                         connectors.formats().status(),
+                        connectors.adapters().status(),
                         rules.plugins(),
                         journal.plugins(),
                         unusable)
@@ -225,6 +262,16 @@ public final class Relay implements AutoCloseable {
             warnings(current).forEach(warning -> problems.add(Problem.warning(warning)));
         }
         return problems;
+    }
+
+    private Answer.Rows queryForTable(Datasource datasource, Operation operation, Transfer transfer)
+            throws RequestException {
+        RelayConfig current = config;
+        if (current == null) {
+            throw new RequestException("relay.cfg is not in force yet");
+        }
+        return operations.run(
+                new Request.Access(datasource, operation), current.datasources().forAdmin(), transfer);
     }
 
     private void centerConnected() {
@@ -297,6 +344,7 @@ public final class Relay implements AutoCloseable {
         config = read;
         candidate = null;
         configError = null;
+        snapshots.configure(read.snapshots());
         // A Center has its cursor before any route can name it.
         pipeline.configure(read.centers());
         reconcile();
@@ -322,6 +370,7 @@ public final class Relay implements AutoCloseable {
         if (settings != null) {
             rules.reconcile(current.centerNames(), settings);
         }
+        roster.routeBy(gate.isOpen() ? gate.rules() : null);
         if (opened || wasOpen != gate.isOpen()) {
             feeds.wake();
         }

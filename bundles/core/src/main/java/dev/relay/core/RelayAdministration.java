@@ -124,6 +124,7 @@ final class RelayAdministration implements Administration {
     public List<Problem> dismissProblems() {
         List<Problem> dismissed = new ArrayList<>(incidents());
         pipeline.dismissIncidents();
+        relay.snapshots().acceptGap();
         dismissedLosses.addAll(losses());
         dismissed.removeAll(incidents());
         return dismissed;
@@ -201,6 +202,7 @@ final class RelayAdministration implements Administration {
 
     private List<Problem> incidents() {
         List<Problem> incidents = new ArrayList<>(pipeline.incidents());
+        incidents.addAll(relay.snapshots().problems());
         losses().stream()
                 .filter(loss -> !dismissedLosses.contains(loss))
                 .forEach(loss -> incidents.add(Problem.error("journal: " + loss + " (relay:dismiss clears this)")));

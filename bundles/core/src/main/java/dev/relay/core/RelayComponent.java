@@ -3,6 +3,7 @@ package dev.relay.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.api.datasource.DatasourceAdapterFactory;
 import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
@@ -99,6 +100,11 @@ public final class RelayComponent {
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
     void addReporter(ServiceReference<Reporter> reference) {
         offer(reference, (reporter, origin) -> relay.reporters().add(reporter), relay.reporters()::remove);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addAdapter(ServiceReference<DatasourceAdapterFactory> reference) {
+        offer(reference, relay::addAdapter, relay::removeAdapter);
     }
 
     void withdraw(ServiceReference<?> reference) {

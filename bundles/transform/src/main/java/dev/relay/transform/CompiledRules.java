@@ -12,6 +12,7 @@ import dev.relay.host.rules.RuleSet;
 import dev.relay.host.rules.RuleSource;
 import dev.relay.protocol.text.LineWriter;
 import dev.relay.transform.expression.Functions;
+import dev.relay.transform.lookup.QueryShelf;
 import dev.relay.transform.lookup.Tables;
 import dev.relay.transform.rules.Dictionaries;
 import dev.relay.transform.rules.Dictionary;
@@ -61,8 +62,8 @@ final class CompiledRules implements RuleSet {
         }
     }
 
-    CompiledRules(RuleSource source, RuleCompiler.Context context, @Nullable CompiledRules previous) {
-        tables = new Tables(source, context.clock(), previous == null ? null : previous.tables);
+    CompiledRules(RuleSource source, RuleCompiler.Context context, QueryShelf shelf, @Nullable CompiledRules previous) {
+        tables = new Tables(source, context, shelf, previous == null ? null : previous.tables);
         Functions functions = new Functions(context.functions(), tables);
         Dictionaries read = new Dictionaries(source.dictionaries());
         RuleReader reader =
@@ -130,6 +131,18 @@ final class CompiledRules implements RuleSet {
                 explainer.steps(),
                 outputs,
                 done.rejections().stream().map(Rejection::reason).toList());
+    }
+
+    @Override
+    public @Nullable Set<String> centersOfCommand(Batch definition) {
+        Evaluator.Program routes = new Evaluator.Program(
+                List.of(),
+                program.routes().stream().map(Rule::forCommands).toList(),
+                program.centers(),
+                List.of(),
+                program.clock());
+        return run(definition, () -> new Evaluator(routes, UNLIMITED, new Explainer()))
+                .centers();
     }
 
     @Override

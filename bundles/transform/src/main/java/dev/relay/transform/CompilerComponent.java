@@ -6,6 +6,7 @@ import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleSet;
 import dev.relay.host.rules.RuleSource;
 import dev.relay.transform.expression.Functions;
+import dev.relay.transform.lookup.QueryShelf;
 import dev.relay.transform.lookup.Tables;
 import dev.relay.transform.rules.RuleEditor;
 import java.nio.file.Path;
@@ -17,9 +18,11 @@ import org.osgi.service.component.annotations.Component;
 /** Offers the compiler to core. */
 @Component
 public final class CompilerComponent implements RuleCompiler {
+    private final QueryShelf shelf = new QueryShelf();
+
     @Override
     public RuleSet compile(RuleSource source, Context context, @Nullable RuleSet previous) {
-        return new CompiledRules(source, context, previous instanceof CompiledRules ours ? ours : null);
+        return new CompiledRules(source, context, shelf, previous instanceof CompiledRules ours ? ours : null);
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.relay.api.feed;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.api.command.CommandDefinition;
+import dev.relay.api.command.CommandHandler;
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.event.Event;
 import dev.relay.api.event.InvalidEventException;
@@ -52,6 +54,17 @@ public interface Session extends AutoCloseable {
 
     /** Adds to a counter of the handler's own, which is shown with the session. A session may have 16. */
     void count(String counter, long amount);
+
+    /**
+     * Offers a command to the Centers that routes take it to, at once and until the session ends. It replaces the session's
+     * command with the same id. Any thread may call this.
+     *
+     * @throws IllegalArgumentException if the definition is larger than 256 KiB, or the relay holds 10,000
+     */
+    void define(CommandDefinition definition, CommandHandler handler);
+
+    /** Withdraws a command, if the session has it. */
+    void undefine(String command);
 
     /** Tells whether enough is written that the handler should commit before it writes more. */
     boolean isFull();

@@ -31,6 +31,9 @@ public interface LinkContext {
     /** Reports, before acknowledging it, that the destination will never take an event. It becomes a dead letter. */
     void refused(long sequence, String reason);
 
+    /** Passes a Center's request up, and returns at once. It is cancelled if the link is closed first. */
+    void serve(Exchange exchange);
+
     /** Reports that the connection is lost. */
     void failed(Throwable cause);
 }

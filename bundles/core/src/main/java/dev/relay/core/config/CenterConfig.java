@@ -5,9 +5,10 @@ import dev.relay.core.support.Connectors;
 import dev.relay.core.support.PluginCalls;
 import dev.relay.core.support.Plugins;
 import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.Secrets;
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * One Center.
@@ -17,14 +18,6 @@ import java.util.regex.Pattern;
  */
 public record CenterConfig(
         String name, String relayId, String plugin, List<String> addresses, Duration timeout, Section options) {
-
-    private static final Pattern SECRETS =
-            Pattern.compile("(?<=://)[^/\\s]*(?=@)|(?i)(?<=(?:password|pwd|secret|token)=)[^&;\\s]*");
-
-    /** Returns an address without any credentials that are written into it. */
-    public static String masked(String address) {
-        return SECRETS.matcher(address).replaceAll("***");
-    }
 
     /** Returns the options as the plugin declares and accepts them, or throws {@link ConfigException}. */
     public Resolved resolve(Plugins.Installed<CenterLinkFactory> installed, Connectors connectors) {
@@ -47,7 +40,8 @@ public record CenterConfig(
                     return address;
                 });
             } catch (IllegalArgumentException | IllegalStateException e) {
-                throw options.error("addresses", "cannot use \"" + masked(address) + "\": " + Causes.describe(e));
+                throw options.error(
+                        "addresses", "cannot use \"" + Secrets.masked(address) + "\": " + Causes.describe(e));
             }
         }
     }

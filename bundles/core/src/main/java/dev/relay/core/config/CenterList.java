@@ -4,6 +4,7 @@ import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
 import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.Secrets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -56,7 +57,7 @@ final class CenterList {
     private static CenterConfig readOne(PropertyFile file, String relayId, String item) {
         Matcher named = NAMED.matcher(item);
         boolean hasName = named.matches();
-        String name = hasName ? named.group(1) : CenterConfig.masked(item);
+        String name = hasName ? named.group(1) : Secrets.masked(item);
         if (hasName ? !NAME.matcher(name).matches() : name.length() > 255) {
             throw file.error(KEY, "\"" + name + "\" is no name: use up to 64 letters, digits, and _ . -");
         }
@@ -90,7 +91,7 @@ final class CenterList {
         if (!scheme.matches()) {
             throw section.error(
                     "addresses",
-                    "\"" + CenterConfig.masked(address)
+                    "\"" + Secrets.masked(address)
                             + "\" is no address: write name=host:port or name=scheme://..., with commas between Centers");
         }
         return scheme.group(1).toLowerCase(Locale.ROOT);

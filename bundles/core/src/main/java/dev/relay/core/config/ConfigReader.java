@@ -10,6 +10,7 @@ import dev.relay.host.config.Causes;
 import dev.relay.host.config.Folders;
 import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.Suggestions;
+import dev.relay.host.datasource.DatasourcePolicy;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleKind;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ public final class ConfigReader {
     private static final String CENTER_PREFIX = "center.";
 
     private static final List<Option> OPTIONS = Stream.concat(
-                    RuleFiles.OPTIONS.stream(),
+                    Stream.concat(RuleFiles.OPTIONS.stream(), SnapshotSettings.OPTIONS.stream()),
                     Stream.of(
                             Option.of(
                                     "ami.relay.transforms.debug",
@@ -40,6 +41,11 @@ public final class ConfigReader {
                                     "false",
                                     "Log what the transforms do"),
                             Option.of("ami.relay.routes.debug", OptionType.BOOLEAN, "false", "Log what the routes do"),
+                            Option.of(
+                                    DatasourcePolicy.ALLOWED,
+                                    OptionType.TEXT,
+                                    "",
+                                    "The URL prefixes that Centers may query"),
                             Option.of(FEEDS, OptionType.PATH, "etc/relay.feedhandlers", "The feeds"),
                             Option.of(RELAY_ID, OptionType.TEXT, "relay_0", "The name that Centers know this relay by"),
                             Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
@@ -104,6 +110,8 @@ public final class ConfigReader {
                     feedFile,
                     RuleFiles.of(options, file, folders),
                     debug,
+                    SnapshotSettings.of(options),
+                    DatasourcePolicy.read(file),
                     warnings(file, centers, feeds));
         } catch (OptionException e) {
             throw file.error(e.option(), Causes.describe(e));
@@ -167,6 +175,7 @@ public final class ConfigReader {
             if (known.contains(key)
                     || key.startsWith(PORT + ".")
                     || key.startsWith(CENTER_PREFIX)
+                    || isOfAnAdapter(key)
                     || FeedList.isKeyOf(key, feeds)
                     || names.stream().anyMatch(name -> key.startsWith(CenterList.PREFIX + name + "."))) {
                 continue;
@@ -186,5 +195,12 @@ public final class ConfigReader {
             }
         }
         return warnings;
+    }
+
+    /** Adapters declare their own settings, and may be installed later. */
+    private static boolean isOfAnAdapter(String key) {
+        return key.startsWith(DatasourcePolicy.PREFIX)
+                && !key.startsWith(DatasourcePolicy.PREFIX + "allow")
+                && key.indexOf('.', DatasourcePolicy.PREFIX.length()) > 0;
     }
 }

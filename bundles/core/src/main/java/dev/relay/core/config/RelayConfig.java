@@ -1,6 +1,8 @@
 package dev.relay.core.config;
 
 import dev.relay.core.support.Connectors;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.datasource.DatasourcePolicy;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleKind;
 import java.util.ArrayList;
@@ -20,6 +22,8 @@ public record RelayConfig(
         FeedFile feedFile,
         RuleFiles rules,
         Set<RuleKind> debug,
+        SnapshotSettings snapshots,
+        DatasourcePolicy datasources,
         List<String> warnings) {
     public List<String> centerNames() {
         return centers.stream().map(CenterConfig::name).toList();

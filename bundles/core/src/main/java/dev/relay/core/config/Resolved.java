@@ -4,6 +4,7 @@ import dev.relay.api.format.Codec;
 import dev.relay.api.format.Format;
 import dev.relay.api.plugin.Options;
 import dev.relay.core.support.Plugins;
+import dev.relay.host.config.Secrets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,7 @@ public record Resolved(Options options, Plugins.@Nullable Installed<Format> form
 
     /** Returns a plugin's words without any secret, and without credentials in addresses. */
     public String masked(String text) {
-        String safe = text;
-        for (String secret : secrets) {
-            safe = safe.replace(secret, "***");
-        }
-        return CenterConfig.masked(safe);
+        return Secrets.masked(text, secrets);
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.relay.core.support.Plugins;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.Secrets;
 import dev.relay.host.config.Suggestions;
 import java.util.HashMap;
 import java.util.List;
@@ -99,7 +100,7 @@ public final class Section {
         values.forEach((name, value) -> shown.put(
                 name,
                 known.stream().anyMatch(option -> option.covers(name) && !option.secret())
-                        ? CenterConfig.masked(value)
+                        ? Secrets.masked(value)
                         : "***"));
         return shown;
     }

@@ -1,6 +1,7 @@
 package dev.relay.core.feed;
 
 import dev.relay.core.pipeline.Pipeline;
+import dev.relay.core.roster.Roster;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.host.journal.JournalSettings;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record FeedHost(
         Pipeline pipeline,
         RuleGate rules,
+        Roster roster,
         Supplier<@Nullable JournalSettings> settings,
         BooleanSupplier centerSeen,
         Duration deadline) {

@@ -5,6 +5,7 @@ import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
 import dev.relay.api.format.Codec;
 import dev.relay.core.pipeline.Sequencer;
+import dev.relay.core.roster.Roster;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.SessionStatus;
@@ -22,6 +23,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions of one run of one handler. */
@@ -34,6 +36,7 @@ final class FeedInput implements AmiRelayIn {
     private final FeedHost host;
     private final Tally tally;
     private final Supplier<Codec> codecs;
+    private final UnaryOperator<String> mask;
     private final Consumer<Throwable> onFailure;
     private final WriterPool writers;
     /** Completes the sessions' futures, so that a handler's callback can hold up only its own feed. */
@@ -43,7 +46,14 @@ final class FeedInput implements AmiRelayIn {
     private final Map<String, FeedSession> bySource = new HashMap<>();
     private @Nullable String closedReason;
 
-    FeedInput(String feed, FeedHost host, Tally tally, Supplier<Codec> codecs, Consumer<Throwable> onFailure) {
+    FeedInput(
+            String feed,
+            FeedHost host,
+            Tally tally,
+            Supplier<Codec> codecs,
+            UnaryOperator<String> mask,
+            Consumer<Throwable> onFailure) {
+        this.mask = mask;
         this.codecs = codecs;
         this.feed = feed;
         this.host = host;
@@ -104,6 +114,14 @@ final class FeedInput implements AmiRelayIn {
         return host.rules();
     }
 
+    Roster roster() {
+        return host.roster();
+    }
+
+    UnaryOperator<String> mask() {
+        return mask;
+    }
+
     Tally tally() {
         return tally;
     }
@@ -126,6 +144,7 @@ final class FeedInput implements AmiRelayIn {
 
     synchronized void remove(FeedSession session, FeedSession.@Nullable Source source) {
         sessions.remove(session);
+        roster().leave(session.member());
         if (source != null) {
             bySource.remove(source.name(), session);
         }
@@ -141,6 +160,9 @@ final class FeedInput implements AmiRelayIn {
             throw new SessionClosedException(closedReason);
         }
         sessions.add(session);
+        if (!session.member().login().isEmpty()) {
+            roster().join(session.member());
+        }
         return session;
     }
 

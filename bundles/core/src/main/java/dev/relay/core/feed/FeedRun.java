@@ -39,7 +39,7 @@ final class FeedRun {
         this.id = id;
         this.host = host;
         this.supervisor = supervisor;
-        this.input = new FeedInput(id, host, tally, options::codec, this::fail);
+        this.input = new FeedInput(id, host, tally, options::codec, options::masked, this::fail);
         this.thread = Threads.create("feed-" + id + "-handler", () -> run(factory));
     }
 

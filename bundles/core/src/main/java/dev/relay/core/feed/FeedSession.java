@@ -1,11 +1,14 @@
 package dev.relay.core.feed;
 
+import dev.relay.api.command.CommandDefinition;
+import dev.relay.api.command.CommandHandler;
 import dev.relay.api.event.Batch;
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.feed.Commit;
 import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
 import dev.relay.core.pipeline.Submission;
+import dev.relay.core.roster.Roster;
 import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.journal.DeadLetter;
@@ -44,6 +47,7 @@ final class FeedSession implements Session {
     private final String remote;
     private final @Nullable Source source;
     private final Tally tally;
+    private final Roster.Member member;
     private final Map<String, Long> counters = new ConcurrentHashMap<>();
     private final CompletableFuture<String> revoked = new CompletableFuture<>();
     private final Runnable guard = this::checkOpen;
@@ -64,6 +68,7 @@ final class FeedSession implements Session {
         this.remote = remote;
         this.source = source;
         this.tally = new Tally(input.tally());
+        this.member = new Roster.Member(id, login, input.feed(), remote, input.mask(), new CompletableFuture<>());
     }
 
     @Override
@@ -102,6 +107,16 @@ final class FeedSession implements Session {
             throw new IllegalStateException("a session may have " + MAX_COUNTERS + " counters at most");
         }
         counters.merge(counter, amount, Long::sum);
+    }
+
+    @Override
+    public void define(CommandDefinition definition, CommandHandler handler) {
+        input.roster().define(member, definition, handler);
+    }
+
+    @Override
+    public void undefine(String command) {
+        input.roster().undefine(member, command);
     }
 
     @Override
@@ -152,6 +167,10 @@ final class FeedSession implements Session {
             closedReason = "the session is closed";
         }
         input.remove(this, source);
+    }
+
+    Roster.Member member() {
+        return member;
     }
 
     void retry(String reason) {

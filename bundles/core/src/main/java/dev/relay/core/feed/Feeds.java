@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class Feeds implements AutoCloseable {
                 () -> {
                     throw new IllegalStateException("the shell has no format");
                 },
+                UnaryOperator.identity(),
                 failure -> {});
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.relay.api.link.CenterLink;
 import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.link.Exchange;
 import dev.relay.api.link.LinkContext;
 import dev.relay.api.link.SequencedBatch;
 import dev.relay.api.plugin.Options;
@@ -13,6 +14,7 @@ import dev.relay.core.support.PluginCalls;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.host.config.Causes;
+import dev.relay.host.config.Secrets;
 import dev.relay.host.journal.Epoch;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.JournalClosedException;
@@ -43,6 +45,8 @@ final class Connection implements LinkContext {
     private final UUID journalId;
     private final long nextEpoch;
     private final Signal work = new Signal();
+    private final Brake brake = new Brake(work::raise);
+    private final OpenRequests requests;
     private final Routing routing = new Routing();
     private final AtomicReference<@Nullable CenterLink> link = new AtomicReference<>();
     private final Thread thread;
@@ -78,6 +82,7 @@ final class Connection implements LinkContext {
                 .reduce((found, later) -> later.first() <= next ? later : found)
                 .orElseThrow()
                 .id();
+        this.requests = new OpenRequests(pipeline, this, brake);
         this.thread = Threads.create("center-" + config.name() + "-sender", () -> run(factory));
     }
 
@@ -141,6 +146,13 @@ final class Connection implements LinkContext {
             }
         }
         courier.wake();
+    }
+
+    @Override
+    public void serve(Exchange exchange) {
+        if (!requests.start(exchange)) {
+            end("it has too many requests open");
+        }
     }
 
     @Override
@@ -209,6 +221,7 @@ final class Connection implements LinkContext {
     synchronized void end(String reason) {
         if (ending == null) {
             ending = reason;
+            requests.close();
             work.raise();
             courier.wake();
         }
@@ -280,7 +293,7 @@ final class Connection implements LinkContext {
         LOG.info(
                 "Center {} is connected at {}, after sequence number {}",
                 config.name(),
-                CenterConfig.masked(address),
+                Secrets.masked(address),
                 sent());
         pipeline.connected();
         courier.wake();
@@ -314,10 +327,11 @@ final class Connection implements LinkContext {
             to.flush();
             inCall = false;
         }
+        brake.rested(sent());
     }
 
     private synchronized boolean mayGoOn() {
-        return ending == null && sending && window != null && !window.isFull();
+        return ending == null && sending && window != null && !window.isFull() && brake.allows(window.end());
     }
 
     /** Returns null if there is nothing to send now. A journal's failure is no reason to drop the Center. */

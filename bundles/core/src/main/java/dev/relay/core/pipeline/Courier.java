@@ -15,6 +15,7 @@ import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.Secrets;
 import dev.relay.host.journal.Cursor;
 import dev.relay.host.journal.Journal;
 import java.io.IOException;
@@ -183,7 +184,7 @@ final class Courier {
         List<String> addresses = config.addresses();
         return new CenterStatus(
                 name(),
-                CenterConfig.masked(addresses.get(addressIndex % addresses.size())),
+                Secrets.masked(addresses.get(addressIndex % addresses.size())),
                 state,
                 Math.max(passed, open == null ? 0 : open.sent()),
                 passed,
@@ -277,7 +278,7 @@ final class Courier {
             cause = Causes.describe(e);
         }
         if (!isOutdated()) {
-            noteFailure(CenterConfig.masked(address), cause);
+            noteFailure(Secrets.masked(address), cause);
             if (!proven && trial.failed(plugin, cause)) {
                 return;
             }

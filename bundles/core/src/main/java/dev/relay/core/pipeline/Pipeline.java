@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * links stay connected. The methods that change it are for one thread at a time; the others are thread-safe.
  */
 public final class Pipeline implements AutoCloseable {
+    /** The cursor of the snapshot's rows, which no Center can be named like. */
+    public static final String SNAPSHOT_CURSOR = "(snapshot)";
+
     private static final Duration DRAIN_TIME = Duration.ofSeconds(3);
 
     private final Connectors connectors;
@@ -35,6 +38,8 @@ public final class Pipeline implements AutoCloseable {
     private volatile List<Courier> couriers = List.of();
     private volatile @Nullable Journal journal;
     private volatile @Nullable Journal latest;
+    private volatile @Nullable RequestServer requests;
+    private volatile Runnable onAppend = () -> {};
 
     /** Whatever must be on disk before a commit is safe. While it fails, feeds wait. */
     public interface Prerequisite {
@@ -47,6 +52,16 @@ public final class Pipeline implements AutoCloseable {
         this.onConnect = onConnect;
         this.beforeStoring = beforeStoring;
         sequencer.start();
+    }
+
+    /** Must come before any Center is configured. */
+    public void serveWith(RequestServer server) {
+        requests = server;
+    }
+
+    /** Has a reader of the journal that is no Center woken along with those that are. */
+    public void onAppend(Runnable wake) {
+        onAppend = wake;
     }
 
     public Sequencer sequencer() {
@@ -121,7 +136,7 @@ public final class Pipeline implements AutoCloseable {
         if (couriers.stream().anyMatch(courier -> courier.name().equals(center))) {
             throw new AdminException("the Center \"" + center + "\" is still in ami.centers; remove it there first");
         }
-        Cursor cursor = open.cursors().get(center);
+        Cursor cursor = removedCursors(open).get(center);
         if (cursor == null) {
             throw new AdminException("there is no removed Center \"" + center + "\""
                     + Suggestions.ifClose(center, removedCursors(open).keySet()));
@@ -165,6 +180,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** Has the Centers' readers look at the journal again. */
     public void wakeReaders() {
+        onAppend.run();
         List<Courier> all = couriers;
         for (int i = 0; i < all.size(); i++) {
             all.get(i).wakeReader();
@@ -196,7 +212,11 @@ public final class Pipeline implements AutoCloseable {
         onConnect.run();
     }
 
-    void cursorMoved() {
+    RequestServer requests() {
+        return requireNonNull(requests);
+    }
+
+    public void cursorMoved() {
         sequencer.roomFreed();
         deliveries.check();
     }
@@ -214,6 +234,7 @@ public final class Pipeline implements AutoCloseable {
     private Map<String, Cursor> removedCursors(Journal open) {
         Map<String, Cursor> removed = new TreeMap<>(open.cursors());
         couriers.forEach(courier -> removed.remove(courier.name()));
+        removed.remove(SNAPSHOT_CURSOR);
         return removed;
     }
 

@@ -98,6 +98,10 @@ public final class Sequencer {
         return obstacle;
     }
 
+    public boolean isJournalFull() {
+        return FULL.equals(obstacle);
+    }
+
     /** Waits for the commits that are queued now, unless something is in their way. */
     public void drain(Duration limit) {
         long target = submitted.get();
@@ -113,7 +117,7 @@ public final class Sequencer {
     }
 
     void roomFreed() {
-        if (FULL.equals(obstacle)) {
+        if (isJournalFull()) {
             work.raise();
         }
     }

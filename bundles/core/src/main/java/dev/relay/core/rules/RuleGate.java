@@ -82,8 +82,7 @@ public final class RuleGate {
     }
 
     /** Returns the set that is in force, or is held up; null if there is none. */
-    @Nullable
-    RuleSet rules() {
+    public @Nullable RuleSet rules() {
         return rules;
     }
 

@@ -11,12 +11,14 @@ import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.WatchedFiles;
+import dev.relay.host.datasource.Queries;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.FunctionPlugin;
 import dev.relay.host.rules.RuleCompiler;
 import dev.relay.host.rules.RuleReport;
 import dev.relay.host.rules.RuleSet;
 import dev.relay.host.rules.RuleSource;
+import dev.relay.host.rules.TableUnready;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +51,7 @@ public final class RuleKeeper {
             JournalSettings journal) {}
 
     private final RuleGate gate;
+    private final Queries queries;
     private final Plugins<RuleCompiler> compilers = new Plugins<>("rule compiler", compiler -> TYPE);
     private final Trial<RuleCompiler> trial = new Trial<>(compilers, TYPE, "core");
     private final FunctionShelf functions = new FunctionShelf();
@@ -58,13 +61,15 @@ public final class RuleKeeper {
     private volatile @Nullable RuleSource latest;
     private @Nullable Basis inForce;
     private @Nullable Basis refused;
+    private boolean awaitsTable;
     private volatile @Nullable RuleSource good;
     private volatile @Nullable String readError;
     private volatile @Nullable String compileError;
     private volatile List<Path> emptied = List.of();
     private Map<String, String> namedCenters = Map.of();
 
-    public RuleKeeper(RuleGate gate) {
+    public RuleKeeper(RuleGate gate, Queries queries) {
+        this.queries = queries;
         this.gate = gate;
     }
 
@@ -150,15 +155,19 @@ public final class RuleKeeper {
         }
         Basis wanted =
                 latest == null ? null : new Basis(latest, centers, chosen.factory(), functions.newest(), journal);
-        if (wanted != null && (!wanted.equals(refused) || tablesOfRefused.poll())) {
+        if (wanted != null && (!wanted.equals(refused) || awaitsTable || tablesOfRefused.poll())) {
             RuleSource source = wanted.source();
             List<Path> tableFiles =
                     wanted.equals(inForce) ? List.of() : wanted.compiler().tableFiles(source);
             tablesOfRefused = new WatchedFiles(() -> tableFiles, System::nanoTime);
+            String before = awaitsTable ? compileError : null;
+            awaitsTable = false;
             compileError = install(wanted);
             refused = compileError == null ? null : wanted;
             if (compileError != null) {
-                LOG.error("{}", compileError);
+                if (!compileError.equals(before)) {
+                    LOG.error("{}", compileError);
+                }
                 fallBack(wanted);
             }
         }
@@ -187,7 +196,11 @@ public final class RuleKeeper {
 
     /** Compiles files without putting them in force. Thread-safe. */
     public RuleSet compile(RuleSource source, List<String> centers) {
-        return compile(compiler(), source, centers);
+        try {
+            return compile(compiler(), source, centers);
+        } catch (TableUnready e) {
+            throw new ConfigException(Causes.describe(e));
+        }
     }
 
     public RuleCompiler compiler() {
@@ -251,7 +264,9 @@ public final class RuleKeeper {
 
     private RuleSet compile(RuleCompiler compiler, RuleSource source, List<String> centers) {
         return compiler.compile(
-                source, new RuleCompiler.Context(centers, functions.newest(), InstantSource.system()), gate.rules());
+                source,
+                new RuleCompiler.Context(centers, functions.newest(), InstantSource.system(), queries),
+                gate.rules());
     }
 
     private void read(RuleFiles from, @Nullable RuleSource before) {
@@ -311,6 +326,9 @@ public final class RuleKeeper {
             report.warnings().forEach(warning -> LOG.warn("{}", warning));
             return null;
         } catch (ConfigException e) {
+            return e.getMessage();
+        } catch (TableUnready e) {
+            awaitsTable = true;
             return e.getMessage();
         } catch (IOException e) {
             return "a lookup table cannot be kept: " + Causes.describe(e);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
+import dev.relay.host.config.Secrets;
 import dev.relay.host.journal.JournalSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -99,7 +100,7 @@ class ConfigReaderTest {
 
     @Test
     void masksCredentialsInAddresses() {
-        assertThat(CenterConfig.masked("x://me:p@ss@host:1/a?Password=hush&b=1"))
+        assertThat(Secrets.masked("x://me:p@ss@host:1/a?Password=hush&b=1"))
                 .isEqualTo("x://***@host:1/a?Password=***&b=1");
     }
 

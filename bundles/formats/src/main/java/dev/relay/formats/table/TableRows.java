@@ -2,6 +2,7 @@ package dev.relay.formats.table;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,14 @@ public final class TableRows implements Closeable {
                     "\"" + brief(text) + "\" is no " + columns.get(column).type());
         }
         return value;
+    }
+
+    public List<@Nullable Object> values() throws TableException {
+        List<@Nullable Object> row = new ArrayList<>(columns.size());
+        for (int column = 0; column < columns.size(); column++) {
+            row.add(value(column));
+        }
+        return row;
     }
 
     @Override

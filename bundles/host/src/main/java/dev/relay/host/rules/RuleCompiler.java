@@ -1,5 +1,7 @@
 package dev.relay.host.rules;
 
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.datasource.Queries;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -8,11 +10,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The service that the transform bundle registers. Whatever is wrong with a file is a {@link ConfigException}. */
 public interface RuleCompiler {
-    /** What rules may refer to. */
-    record Context(List<String> centers, List<FunctionPlugin> functions, InstantSource clock) {}
+    /**
+     * What rules may refer to.
+     *
+     * @param queries null where there are no datasources, so that tables from queries are empty
+     */
+    record Context(
+            List<String> centers,
+            List<FunctionPlugin> functions,
+            InstantSource clock,
+            @Nullable Queries queries) {
+        public Context(List<String> centers, List<FunctionPlugin> functions, InstantSource clock) {
+            this(centers, functions, clock, null);
+        }
+    }
 
     /**
-     * Compiles the files as one set, and reads its tables. It changes nothing.
+     * Compiles the files as one set, and reads its tables. It changes nothing. It may throw {@link TableUnready}.
      *
      * @param previous a set of this compiler's, whose counts and tables the new one shares where they are the same
      */

@@ -54,6 +54,10 @@ public interface RuleSet {
     /** Says what would become of a batch's first event. Nothing is counted or changed. */
     Explanation explain(Batch batch);
 
+    /** Returns where routes take a command, which is given as an event of the type of its id; null for all Centers. */
+    @Nullable
+    Set<String> centersOfCommand(Batch definition);
+
     /** Stores the rows that tables have taken so far. A commit is not safe before that. */
     void sync() throws IOException;
 

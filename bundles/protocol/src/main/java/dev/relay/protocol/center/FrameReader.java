@@ -103,6 +103,11 @@ public final class FrameReader {
             case Frames.PING -> new Message.Ping();
             case Frames.PONG -> new Message.Pong();
             case Frames.BYE -> new Message.Bye(text(body));
+            case Frames.ASK -> new Message.Ask(body.getLong(), batch(body));
+            case Frames.CHUNK -> new Message.Chunk(body.getLong(), body.getLong(), batch(body));
+            case Frames.CREDIT -> new Message.Credit(body.getLong());
+            case Frames.CANCEL -> new Message.Cancel(body.getLong());
+            case Frames.END -> new Message.End(body.getLong(), batch(body));
             case Frames.HELLO -> hello(body);
             case Frames.CHALLENGE -> new Message.Challenge(unsignedShort(body), new BinaryValue(sized(body)));
             case Frames.PROOF -> new Message.Proof(new BinaryValue(sized(body)));
@@ -116,11 +121,15 @@ public final class FrameReader {
         long first = body.getLong();
         long last = body.getLong();
         long timeMillis = body.getLong();
-        Batch batch = Batch.wrap(body.array(), body.position(), body.remaining());
+        Batch batch = batch(body);
         if (first < 1 || last < first || last - first < batch.size() - 1) {
             throw new ProtocolException("a batch of " + batch.size() + " cannot run from " + first + " to " + last);
         }
         return new Message.Data(new SequencedBatch(epoch, first, last, timeMillis, batch));
+    }
+
+    private static Batch batch(ByteBuffer body) {
+        return Batch.wrap(body.array(), body.position(), body.remaining());
     }
 
     private static Message hello(ByteBuffer body) throws ProtocolException {

@@ -3,6 +3,7 @@ package dev.relay.protocol.center;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.api.event.Batch;
 import dev.relay.api.link.Position;
 import dev.relay.api.link.SequencedBatch;
 import java.io.IOException;
@@ -22,11 +23,11 @@ public final class FrameWriter {
     }
 
     public void write(Message message) throws IOException {
-        reserve(Frames.MAX_HANDSHAKE_BYTES
-                + (message instanceof Message.Data data ? data.batch().batch().length() : 0));
+        reserve(Frames.MAX_HANDSHAKE_BYTES);
         int start = buffer.position();
         buffer.position(start + 6);
-        buffer.putShort(start + 4, (short) putBody(message));
+        int kind = putBody(message);
+        buffer.putShort(start + 4, (short) kind);
         buffer.putInt(start, buffer.position() - start);
         buffer.putInt(Frames.checksum(buffer.array(), start, buffer.position()));
         if (buffer.position() >= FLUSH_BYTES) {
@@ -59,7 +60,7 @@ public final class FrameWriter {
                     .putLong(sent.first())
                     .putLong(sent.last())
                     .putLong(sent.timeMillis());
-            buffer.put(sent.batch().array(), sent.batch().offset(), sent.batch().length());
+            putBatch(sent.batch());
             return Frames.DATA;
         } else if (message instanceof Message.Ack ack) {
             buffer.putLong(ack.sequence());
@@ -81,8 +82,31 @@ public final class FrameWriter {
             return Frames.PING;
         } else if (message instanceof Message.Pong) {
             return Frames.PONG;
+        } else if (message instanceof Message.OfRequest ofRequest) {
+            return putOfRequest(ofRequest);
         }
         return putHandshake(message);
+    }
+
+    private int putOfRequest(Message.OfRequest message) {
+        buffer.putLong(message.request());
+        if (message instanceof Message.Ask ask) {
+            putBatch(ask.body());
+            return Frames.ASK;
+        } else if (message instanceof Message.Chunk chunk) {
+            buffer.putLong(chunk.first());
+            putBatch(chunk.rows());
+            return Frames.CHUNK;
+        } else if (message instanceof Message.End end) {
+            putBatch(end.body());
+            return Frames.END;
+        }
+        return message instanceof Message.Credit ? Frames.CREDIT : Frames.CANCEL;
+    }
+
+    private void putBatch(Batch batch) {
+        reserve(batch.length() + Frames.OVERHEAD_BYTES);
+        buffer.put(batch.array(), batch.offset(), batch.length());
     }
 
     private int putHandshake(Message message) {

@@ -23,6 +23,11 @@ final class Frames {
     static final int PONG = 0x0008;
     static final int BYE = 0x0009;
 
+    static final int ASK = 0x000A;
+    static final int CHUNK = 0x000B;
+    static final int CREDIT = 0x000C;
+    static final int CANCEL = 0x000D;
+    static final int END = 0x000E;
     static final int START = 0x0101;
     static final int DATA = 0x0102;
     static final int MISSING = 0x0103;

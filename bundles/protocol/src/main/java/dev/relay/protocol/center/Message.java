@@ -1,5 +1,6 @@
 package dev.relay.protocol.center;
 
+import dev.relay.api.event.Batch;
 import dev.relay.api.event.BinaryValue;
 import dev.relay.api.link.Position;
 import dev.relay.api.link.SequencedBatch;
@@ -54,4 +55,24 @@ public sealed interface Message {
 
     /** Relay: a range that will never come. */
     record Missing(long first, long last) implements Message {}
+
+    /** A frame of one request, which the Center has numbered. A batch that was read is valid until the next read. */
+    sealed interface OfRequest extends Message {
+        long request();
+    }
+
+    /** Center: a new request, as {@link Requests} writes it. */
+    record Ask(long request, Batch body) implements OfRequest {}
+
+    /** Either side: rows of a result or an upload. */
+    record Chunk(long request, long first, Batch rows) implements OfRequest {}
+
+    /** Either side: it has room for one more chunk. */
+    record Credit(long request) implements OfRequest {}
+
+    /** Center: it no longer wants the answer. */
+    record Cancel(long request) implements OfRequest {}
+
+    /** Relay: the answer, which is the request's last frame. */
+    record End(long request, Batch body) implements OfRequest {}
 }

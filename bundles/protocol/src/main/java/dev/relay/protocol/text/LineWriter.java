@@ -3,13 +3,17 @@ package dev.relay.protocol.text;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.Event;
 import dev.relay.api.event.EventKind;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.event.Shape;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes events as realtime lines that parse back to the same events, types included. For one thread. */
 public final class LineWriter {
@@ -50,6 +54,24 @@ public final class LineWriter {
         }
         for (int slot = 0; slot < size; slot++) {
             writeValue(event, slot, out.put(keys[slot]));
+        }
+    }
+
+    /** Appends the fields of a line that is no event, where no key is reserved. */
+    public static void writeFields(Map<String, @Nullable Object> fields, TextBuffer out) {
+        EventReader values = new EventReader()
+                .reset(Batch.of("", List.of(new Event(EventKind.UPSERT, "Fields", null, null, fields))));
+        values.next();
+        int slot = 0;
+        for (String key : fields.keySet()) {
+            byte[] name = key.getBytes(UTF_8);
+            out.put('|');
+            if (Names.isBare(name)) {
+                out.put(name);
+            } else {
+                quote(name, 0, name.length, '`', out);
+            }
+            writeValue(values, slot++, out.put('='));
         }
     }
 

@@ -22,12 +22,16 @@ final class Names {
         return key == 'T' || key == 'I' || (key == 'E' && kind == EventKind.UPSERT);
     }
 
-    static boolean needsBackticks(EventKind kind, byte[] name) {
+    static boolean isBare(byte[] name) {
         for (byte character : name) {
             if (!isBare(character)) {
-                return true;
+                return false;
             }
         }
-        return name.length == 0 || (name.length == 1 && isReserved(kind, name[0]));
+        return name.length > 0;
+    }
+
+    static boolean needsBackticks(EventKind kind, byte[] name) {
+        return !isBare(name) || (name.length == 1 && isReserved(kind, name[0]));
     }
 }

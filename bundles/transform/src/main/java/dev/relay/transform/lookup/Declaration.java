@@ -1,5 +1,7 @@
 package dev.relay.transform.lookup;
 
+import dev.relay.api.datasource.Datasource;
+import dev.relay.api.datasource.Operation;
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
@@ -11,12 +13,14 @@ import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.SectionFile;
 import dev.relay.host.config.Suggestions;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One section of the lookups file. Two are equal if they make the same table. */
 record Declaration(String name, Options options, @Nullable Path file) {
+    private static final String ADAPTER_OPTION = "option.";
     private static final List<Option> OPTIONS = Stream.concat(
                     Stream.of(
                             Option.of("file", OptionType.PATH, null, "The CSV file that holds the table"),
@@ -26,6 +30,14 @@ record Declaration(String name, Options options, @Nullable Path file) {
                                     OptionType.TEXT,
                                     null,
                                     "The column to look up by: by default a file's first, or a row's id"),
+                            Option.of("query", OptionType.TEXT, null, "The query whose result is the table"),
+                            Option.of("adapter", OptionType.TEXT, "jdbc", "The datasource adapter that runs it"),
+                            Option.of("url", OptionType.TEXT, null, "Where it runs"),
+                            Option.of("user", OptionType.TEXT, "", "Who runs it"),
+                            Option.secret("password", "That user's password"),
+                            Option.secret(ADAPTER_OPTION + "*", "An option of the adapter"),
+                            Option.of("refresh", OptionType.DURATION, "5m", "The time between two runs"),
+                            Option.of("timeout", OptionType.DURATION, "60s", "The limit on one run"),
                             Option.of("max.size", OptionType.SIZE, "64MiB", "The limit on the table's heap")),
                     TableOptions.OPTIONS.stream())
             .toList();
@@ -34,19 +46,24 @@ record Declaration(String name, Options options, @Nullable Path file) {
         PropertyFile keys = section.properties();
         List<String> known = OPTIONS.stream().map(Option::name).toList();
         for (String key : keys.keys()) {
-            if (!known.contains(key)) {
+            if (OPTIONS.stream().noneMatch(option -> option.covers(key))) {
                 throw keys.error(key, "unknown key" + Suggestions.nearest(key, known));
             }
         }
         try {
             Options options = Options.of(OPTIONS, keys.under(""), folders.root());
-            if (options.isSet("file") == options.isSet("type")) {
-                throw section.error("give either file or type");
+            if (Stream.of("file", "type", "query").filter(options::isSet).count() != 1) {
+                throw section.error("give one of file, type and query");
             }
             Declaration declaration = new Declaration(
                     section.name(), options, options.isSet("file") ? folders.resolve(options.path("file")) : null);
             TableOptions.of(options);
             declaration.maxBytes();
+            if (declaration.isQuery()) {
+                declaration.datasource();
+                declaration.operation();
+                declaration.refresh();
+            }
             return declaration;
         } catch (OptionException e) {
             throw keys.error(e.option(), Causes.describe(e));
@@ -60,5 +77,37 @@ record Declaration(String name, Options options, @Nullable Path file) {
 
     long maxBytes() {
         return options.number("max.size", 1024, Long.MAX_VALUE);
+    }
+
+    boolean isQuery() {
+        return options.isSet("query");
+    }
+
+    Datasource datasource() {
+        return new Datasource(
+                name,
+                options.text("adapter"),
+                options.text("url"),
+                options.text("user"),
+                options.isSet("password") ? options.text("password") : "",
+                options.under(ADAPTER_OPTION));
+    }
+
+    Operation operation() {
+        return Operation.query(options.text("query"))
+                .withMaxRows(Long.MAX_VALUE)
+                .withTimeout(period("timeout"));
+    }
+
+    Duration refresh() {
+        return period("refresh");
+    }
+
+    private Duration period(String option) {
+        Duration period = options.duration(option);
+        if (period.compareTo(Duration.ofSeconds(1)) < 0 || period.compareTo(Duration.ofDays(1)) > 0) {
+            throw new OptionException(option, "it must be from 1s to 1d");
+        }
+        return period;
     }
 }

@@ -6,8 +6,10 @@ import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.SectionFile;
 import dev.relay.host.config.Suggestions;
+import dev.relay.host.rules.RuleCompiler;
 import dev.relay.host.rules.RuleReport;
 import dev.relay.host.rules.RuleSource;
+import dev.relay.host.rules.TableUnready;
 import dev.relay.transform.expression.Failure;
 import dev.relay.transform.expression.Lookups;
 import java.io.IOException;
@@ -26,19 +28,28 @@ import org.jspecify.annotations.Nullable;
 /** The tables that the lookups file declares, for one set of rules. */
 public final class Tables implements Lookups {
     private final String fileName;
+    private final QueryShelf shelf;
     private final Map<String, ReferenceTable> byName = new LinkedHashMap<>();
     private final Map<String, Declaration> declarations = new HashMap<>();
     private final Map<String, Set<String>> neededColumns = new HashMap<>();
     private final List<FlowTable> flowing = new ArrayList<>();
 
     /** Reads the declarations and their files. A table that {@code previous} has too is shared with it. */
-    public Tables(RuleSource source, InstantSource clock, @Nullable Tables previous) {
+    public Tables(RuleSource source, RuleCompiler.Context context, QueryShelf shelf, @Nullable Tables previous) {
+        this.shelf = shelf;
+        InstantSource clock = context.clock();
         this.fileName = source.lookups().name();
         for (SectionFile.Section section : sections(source)) {
             Declaration declaration = Declaration.of(section, source.folders());
             ReferenceTable old = previous == null ? null : previous.byName.get(declaration.name());
             ReferenceTable table;
-            if (declaration.file() == null) {
+            if (declaration.isQuery()) {
+                boolean unchanged =
+                        previous != null && declaration.equals(previous.declarations.get(declaration.name()));
+                table = unchanged && old != null
+                        ? old
+                        : fromQuery(section, shelf.tableFor(declaration, context.queries()));
+            } else if (declaration.file() == null) {
                 FlowTable flow = old instanceof FlowTable same && same.serves(declaration)
                         ? same
                         : new FlowTable(declaration, clock);
@@ -104,10 +115,16 @@ public final class Tables implements Lookups {
     }
 
     public void maintain() {
+        shelf.dropIdle();
         byName.forEach((name, table) -> table.maintain(neededColumns.getOrDefault(name, Set.of())));
     }
 
     public void retire(@Nullable Tables next) throws IOException {
+        for (ReferenceTable table : byName.values()) {
+            if (table instanceof QueryTable queried && (next == null || !next.byName.containsValue(table))) {
+                queried.close();
+            }
+        }
         for (FlowTable table : flowing) {
             if (next == null || !next.flowing.contains(table)) {
                 table.close();
@@ -130,6 +147,15 @@ public final class Tables implements Lookups {
         return byName.values().stream()
                 .flatMap(table -> table.warnings().stream())
                 .toList();
+    }
+
+    private static ReferenceTable fromQuery(SectionFile.Section section, QueryTable table) {
+        String obstacle = table.prepare();
+        if (obstacle != null) {
+            throw new TableUnready(Causes.describe(
+                    section.error("the table has no rows yet: " + obstacle.replace(section.name() + ": ", ""))));
+        }
+        return table;
     }
 
     /** A file that has gone bad since it was last read holds up no edit of the rules. */

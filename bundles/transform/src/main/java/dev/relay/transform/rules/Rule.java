@@ -47,6 +47,25 @@ public record Rule(
         return message && (types.containsKey(type) || types.containsKey("*"));
     }
 
+    /** Returns the route as it is for command definitions, which are given to it as upserts. */
+    public Rule forCommands() {
+        return new Rule(
+                kind,
+                name,
+                priority,
+                file,
+                line,
+                written,
+                types,
+                messages.contains("C") ? "O" : "",
+                fields,
+                condition,
+                action,
+                breaksOnTrue,
+                breaksOnFalse,
+                counts);
+    }
+
     public String outputType(String type) {
         String target = types.getOrDefault(type, types.getOrDefault("*", "*"));
         return target.equals("*") ? type : target;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface CenterHandler {
-    /** Takes a batch, which is acknowledged when this returns. One that was taken before is not given again. */
+    /** Takes a batch, which is acknowledged when this returns. One that was taken before is given again only in a replay. */
     void receive(Delivery delivery) throws Exception;
 
     /**
@@ -19,6 +19,15 @@ public interface CenterHandler {
     default @Nullable Position position(Source source) throws Exception {
         return null;
     }
+
+    /** Learns that a relay has connected and can be asked things. Its first batches may have come already. */
+    default void connected(ConnectedRelay relay) throws Exception {}
+
+    /** Learns that a relay's sessions or commands have changed, or have first become known. */
+    default void rosterChanged(ConnectedRelay relay) throws Exception {}
+
+    /** Takes a snapshot that was asked for, in its place between two batches. */
+    default void snapshot(Snapshot snapshot) throws Exception {}
 
     /** Learns that the relay no longer has a range of sequence numbers that was meant for this Center. */
     default void missing(Source source, long first, long last) throws Exception {

@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -74,6 +75,7 @@ public final class CenterServer implements Closeable {
     private final List<ServerSocket> listeners = new CopyOnWriteArrayList<>();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private final Set<ConnectedRelay> relays = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     private CenterServer(CenterHandler handler, @Nullable SSLContext tls, SharedSecret secret) {
@@ -89,6 +91,14 @@ public final class CenterServer implements Closeable {
 
     public int port() {
         return listeners.get(0).getLocalPort();
+    }
+
+    /** Returns the relays that are connected now, by their ids. */
+    public List<ConnectedRelay> relays() {
+        return relays.stream()
+                .filter(ConnectedRelay::isReady)
+                .sorted(Comparator.comparing(relay -> relay.source().relayId()))
+                .toList();
     }
 
     /** Closes every connection, and waits up to 10 seconds for calls into the handler to return. */
@@ -157,7 +167,7 @@ public final class CenterServer implements Closeable {
         try (socket) {
             socket.setTcpNoDelay(true);
             Socket secured = tls == null ? socket : tls.getSocketFactory().createSocket(socket, null, true);
-            new RelayConnection(socket, secured, handler, secret, streams).run();
+            new RelayConnection(socket, secured, handler, secret, streams, relays).run();
         } catch (EOFException | SocketException e) {
             LOG.log(System.Logger.Level.DEBUG, "A relay has gone", e);
         } catch (IOException e) {

@@ -15,9 +15,11 @@ public final class Delivery {
     private final Source source;
     private final SequencedBatch batch;
     private final EventReader reader;
+    private final boolean replay;
     private final TreeMap<Long, String> refusals = new TreeMap<>();
 
-    Delivery(Source source, SequencedBatch batch, EventReader reader) {
+    Delivery(Source source, SequencedBatch batch, EventReader reader, boolean replay) {
+        this.replay = replay;
         this.source = source;
         this.batch = batch;
         this.reader = reader;
@@ -46,7 +48,12 @@ public final class Delivery {
         return batch.first();
     }
 
-    /** Returns where the Center stands once it has taken this batch. */
+    /** Tells whether the events come because a replay was asked for. None of those can be refused. */
+    public boolean isReplay() {
+        return replay;
+    }
+
+    /** Returns where the Center stands once it has taken this batch. A replay leaves that as it was. */
     public Position position() {
         return batch.position();
     }

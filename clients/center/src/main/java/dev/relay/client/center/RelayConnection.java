@@ -1,5 +1,8 @@
 package dev.relay.client.center;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.api.event.Batch;
 import dev.relay.api.event.BinaryValue;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.link.Position;
@@ -13,6 +16,7 @@ import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** The Center's side of one connection, from the handshake on. */
@@ -25,12 +29,24 @@ final class RelayConnection {
     private final SharedSecret secret;
     private final Streams streams;
     private final FrameReader reader;
+
+    /** Guarded by itself, since requests are written from any thread. */
     private final FrameWriter writer;
+
     private final EventReader events = new EventReader();
+    private final Asked asked = new Asked(this::send);
+    private final Set<ConnectedRelay> relays;
 
     /** Takes the TCP socket, and the same or the TLS socket over it. */
-    RelayConnection(Socket socket, Socket secured, CenterHandler handler, SharedSecret secret, Streams streams)
+    RelayConnection(
+            Socket socket,
+            Socket secured,
+            CenterHandler handler,
+            SharedSecret secret,
+            Streams streams,
+            Set<ConnectedRelay> relays)
             throws IOException {
+        this.relays = relays;
         this.socket = socket;
         this.handler = handler;
         this.secret = secret;
@@ -44,11 +60,13 @@ final class RelayConnection {
             converse();
         } catch (Exception e) {
             try {
-                writer.send(new Message.Bye(e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString()));
+                send(new Message.Bye(e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString()));
             } catch (IOException gone) {
                 e.addSuppressed(gone);
             }
             throw e;
+        } finally {
+            asked.close();
         }
     }
 
@@ -66,11 +84,23 @@ final class RelayConnection {
         welcome(source, state, secret.prove(SharedSecret.Side.CENTER, hello, challenge));
         socket.setSoTimeout(Math.max(hello.timeoutMs(), HANDSHAKE_TIMEOUT_MS));
         reader.allowBatches();
+        ConnectedRelay relay =
+                new ConnectedRelay(source, asked, handler, (first, rows) -> replay(source, state, first, rows));
+        relays.add(relay);
+        try {
+            relay.watchRoster();
+            serve(source, state);
+        } finally {
+            relays.remove(relay);
+        }
+    }
+
+    private void serve(Source source, Streams.State state) throws Exception {
         long flushedNs = System.nanoTime();
         while (true) {
             answer(source, state, reader.read());
             if (!reader.hasFrame() || System.nanoTime() - flushedNs > MAX_ACK_DELAY_NS) {
-                writer.flush();
+                flush();
                 flushedNs = System.nanoTime();
             }
         }
@@ -96,7 +126,7 @@ final class RelayConnection {
                 take(source, state, data.batch());
             } else if (message instanceof Message.Missing missing) {
                 handler.missing(source, missing.first(), missing.last());
-                writer.write(new Message.Ack(missing.last()));
+                write(new Message.Ack(missing.last()));
             } else if (message instanceof Message.Start start) {
                 // The relay has stored what was repeated to it.
                 state.recentRefusals.clear();
@@ -105,7 +135,9 @@ final class RelayConnection {
                     state.position = null;
                 }
             } else if (message instanceof Message.Ping) {
-                writer.write(new Message.Pong());
+                write(new Message.Pong());
+            } else if (message instanceof Message.OfRequest ofRequest) {
+                asked.take(ofRequest);
             } else {
                 throw FrameReader.unexpected(message);
             }
@@ -114,15 +146,38 @@ final class RelayConnection {
 
     private void take(Source source, Streams.State state, SequencedBatch batch) throws Exception {
         if (state.position == null || batch.last() > state.position.sequence()) {
-            Delivery delivery = new Delivery(source, batch, events);
+            Delivery delivery = new Delivery(source, batch, events, false);
             handler.receive(delivery);
             state.position = batch.position();
             List<Message.Refuse> refusals = delivery.refusals();
             refusals.forEach(state::remember);
             for (Message.Refuse refusal : refusals) {
-                writer.write(refusal);
+                write(refusal);
             }
         }
-        writer.write(new Message.Ack(batch.last()));
+        write(new Message.Ack(batch.last()));
+    }
+
+    private void replay(Source source, Streams.State state, long first, Batch rows) throws Exception {
+        Position stands = requireNonNullElse(state.position, new Position(0, 0));
+        handler.receive(new Delivery(
+                source, new SequencedBatch(stands.epoch(), first, stands.sequence(), 0, rows), events, true));
+    }
+
+    private void send(Message message) throws IOException {
+        write(message);
+        flush();
+    }
+
+    private void write(Message message) throws IOException {
+        synchronized (writer) {
+            writer.write(message);
+        }
+    }
+
+    private void flush() throws IOException {
+        synchronized (writer) {
+            writer.flush();
+        }
     }
 }

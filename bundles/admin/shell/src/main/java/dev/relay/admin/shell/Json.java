@@ -11,6 +11,7 @@ import dev.relay.api.event.JsonValue;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
@@ -34,6 +35,16 @@ final class Json {
             write(value, json);
         }
         out.println();
+    }
+
+    static String text(Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(text)) {
+            write(value, json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
     }
 
     private static void write(@Nullable Object value, JsonGenerator json) throws IOException {

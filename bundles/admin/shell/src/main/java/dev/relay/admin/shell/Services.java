@@ -2,6 +2,7 @@ package dev.relay.admin.shell;
 
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.center.CenterRequests;
 import dev.relay.host.center.CenterTables;
 import java.util.Optional;
 import org.osgi.framework.BundleContext;
@@ -18,7 +19,15 @@ final class Services {
     }
 
     static CenterTables center(BundleContext context) {
-        return find(context, CenterTables.class)
+        return ofCenter(context, CenterTables.class);
+    }
+
+    static CenterRequests requests(BundleContext context) {
+        return ofCenter(context, CenterRequests.class);
+    }
+
+    private static <T> T ofCenter(BundleContext context, Class<T> type) {
+        return find(context, type)
                 .orElseThrow(() -> new AdminException(
                         "the reference Center is not running; feature:install relay-center starts it"));
     }

@@ -2,6 +2,7 @@ package dev.relay.admin.shell;
 
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.center.CenterRequests;
 import dev.relay.host.config.Causes;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Action;
@@ -28,6 +29,10 @@ public abstract class ShellCommand implements Action {
 
     Administration relay() {
         return Services.relay(context);
+    }
+
+    CenterRequests requests() {
+        return Services.requests(context);
     }
 
     static int checkedLimit(int limit) {

@@ -30,12 +30,20 @@ final class ProtocolLink implements CenterLink {
 
     private final LinkContext context;
     private final Socket socket = new Socket();
-    private final ReentrantLock writing = new ReentrantLock();
+
+    /** Fair, so that the chunks of requests and the stream take turns. */
+    private final ReentrantLock writing = new ReentrantLock(true);
+
+    private final Exchanges exchanges;
     private FrameReader reader = new FrameReader(InputStream.nullInputStream());
     private FrameWriter writer = new FrameWriter(OutputStream.nullOutputStream());
 
     ProtocolLink(LinkContext context) {
         this.context = context;
+        this.exchanges = new Exchanges(context, message -> {
+            write(message);
+            flush();
+        });
     }
 
     @Override
@@ -48,6 +56,7 @@ final class ProtocolLink implements CenterLink {
         Position position =
                 shakeHands(new SharedSecret(options.isSet("secret") ? options.text("secret") : ""), timeoutMs);
         connected.setSoTimeout(timeoutMs / SILENCES);
+        reader.allowBatches();
         return position;
     }
 
@@ -146,6 +155,8 @@ final class ProtocolLink implements CenterLink {
             context.acknowledged(ack.sequence());
         } else if (message instanceof Message.Refuse refusal) {
             context.refused(refusal.sequence(), refusal.reason());
+        } else if (message instanceof Message.OfRequest ofRequest) {
+            exchanges.take(ofRequest);
         } else if (!(message instanceof Message.Pong)) {
             throw FrameReader.unexpected(message);
         }

@@ -1,5 +1,7 @@
 package dev.relay.connector.socket;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.feed.Commit;
 import dev.relay.api.feed.Session;
@@ -22,7 +24,7 @@ final class Conversation implements LineSplitter.Lines {
             + " open relay that is not affiliated with 3forge";
     private static final String HELP =
             "Send L with the id I first. Then O upserts and D deletes a row, by type T and id I;"
-                    + " P pauses for D milliseconds; X exits. Separate fields with a pipe, and put text in quotes";
+                    + " C defines a command and R answers one; P pauses for D milliseconds; X exits. Separate fields with a pipe, and put text in quotes";
     private static final long MAX_PAUSE_MS = 3_600_000;
 
     /** The connection. Everything but {@link #execute} is called on its thread. */
@@ -52,6 +54,7 @@ final class Conversation implements LineSplitter.Lines {
     private @Nullable Session session;
 
     private @Nullable Login login;
+    private @Nullable Commands commands;
     private Map<String, @Nullable Object> loginFields = Map.of();
     private boolean quiet;
     private boolean resuming;
@@ -236,7 +239,15 @@ final class Conversation implements LineSplitter.Lines {
                 uncommitted = true;
                 end();
             }
-            case 'C', 'R', 'V' -> throw new LineException("this relay does not support " + type + " lines");
+            case 'C' -> {
+                requireNonNull(commands).define(fields);
+                ok();
+            }
+            case 'R' -> {
+                requireNonNull(commands).respond(fields);
+                ok();
+            }
+            case 'V' -> throw new LineException("this relay does not support " + type + " lines");
             default -> throw new LineException("column 1: unknown line type " + type + "; send H for help");
         }
     }
@@ -287,6 +298,7 @@ final class Conversation implements LineSplitter.Lines {
         session = opened;
         login = as;
         quiet = as.quiet();
+        commands = new Commands(wire, opened, as.windows());
         opened.revoked().thenRunAsync(this::abort, wire::execute);
         welcome(sequence);
     }

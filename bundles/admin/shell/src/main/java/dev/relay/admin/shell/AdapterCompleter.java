@@ -1,0 +1,16 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.PluginStatus;
+import java.util.stream.Stream;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Completes the types of the datasource adapters that are installed here. */
+@Service
+public final class AdapterCompleter extends NameCompleter {
+    @Override
+    Stream<String> names() {
+        return Services.relay(context).plugins().stream()
+                .filter(plugin -> plugin.kind().equals("datasource adapter"))
+                .map(PluginStatus::type);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.relay.admin.shell;
+
+import dev.relay.host.admin.AdminException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Prints a result of any length: as one JSON array, or as a table for each page of rows. */
+final class ResultPrinter {
+    private static final int PAGE_ROWS = 1000;
+    private static final int PAGE_CHARS = 1 << 20;
+
+    private final PrintStream out;
+    private final boolean json;
+    private final List<Map<String, @Nullable Object>> page = new ArrayList<>();
+    private long pageChars;
+    private boolean begun;
+
+    ResultPrinter(PrintStream out, boolean json) {
+        this.out = out;
+        this.json = json;
+    }
+
+    void print(Map<String, @Nullable Object> row) {
+        if (page.size() == PAGE_ROWS || pageChars > PAGE_CHARS) {
+            printPage(List.of());
+        }
+        page.add(row);
+        row.values()
+                .forEach(value -> pageChars +=
+                        value instanceof Number ? 8 : String.valueOf(value).length());
+    }
+
+    /** A result that fails has no end, so its JSON cannot pass for whole. */
+    void end(List<String> columns) {
+        printPage(columns);
+        if (json) {
+            out.println("]");
+        }
+    }
+
+    private void printPage(List<String> known) {
+        if (json) {
+            String array = Json.text(page);
+            out.print((begun ? "," : "[") + array.substring(1, array.length() - 1));
+        } else {
+            List<String> columns = Stream.concat(known.stream(), page.stream().flatMap(row -> row.keySet().stream()))
+                    .distinct()
+                    .toList();
+            Listing listing = new Listing(columns.toArray(String[]::new));
+            page.forEach(row -> listing.add(
+                    columns.stream().map(column -> row.getOrDefault(column, "")).toArray()));
+            listing.print(out);
+        }
+        if (out.checkError()) {
+            throw new AdminException("nobody reads the result");
+        }
+        begun = true;
+        page.clear();
+        pageChars = 0;
+    }
+}

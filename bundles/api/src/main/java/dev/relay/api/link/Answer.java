@@ -1,0 +1,26 @@
+package dev.relay.api.link;
+
+import dev.relay.api.command.CommandResponse;
+import java.util.List;
+
+/** How a request ends, after any rows. Later releases may add kinds. */
+public sealed interface Answer {
+    /** It was refused, or could not be finished. */
+    record Failed(String reason) implements Answer {}
+
+    /** A command was answered. */
+    record Responded(CommandResponse response) implements Answer {}
+
+    /** The rows were all those of these types, as of a sequence number. */
+    record Snapshotted(List<String> types, long sequence) implements Answer {}
+
+    /** The rows were the Center's events in a range of sequence numbers. */
+    record Replayed(long first, long last, long events) implements Answer {}
+
+    /**
+     * So many rows were read or uploaded.
+     *
+     * @param cut whether there were more than the limit
+     */
+    record Rows(List<String> columns, long count, boolean cut) implements Answer {}
+}

@@ -1,0 +1,33 @@
+package dev.relay.api.link;
+
+import dev.relay.api.event.Batch;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * One request on its way through a link. The host makes these calls from threads of the request's own, and they may
+ * block until interrupted. What it sends goes behind the batches that the link has flushed.
+ */
+@ConsumerType
+public interface Exchange {
+    Request request();
+
+    /**
+     * Sends rows, once the Center has room for them. The batch is valid until the call returns.
+     *
+     * @param first the sequence number of the first, in a replay; else 0
+     */
+    void send(long first, Batch rows) throws IOException, InterruptedException;
+
+    /** Returns the next rows of an upload; null after the last. */
+    @Nullable
+    Batch receive() throws IOException, InterruptedException;
+
+    /** Ends the request. It is called once. */
+    void end(Answer answer) throws IOException;
+
+    /** Returns a future that completes if the Center gives the request up. */
+    CompletableFuture<Void> cancelled();
+}

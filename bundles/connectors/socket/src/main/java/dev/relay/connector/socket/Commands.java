@@ -1,0 +1,102 @@
+package dev.relay.connector.socket;
+
+import dev.relay.api.command.CommandCall;
+import dev.relay.api.command.CommandDefinition;
+import dev.relay.api.command.CommandResponse;
+import dev.relay.api.feed.Session;
+import dev.relay.protocol.text.LineException;
+import dev.relay.protocol.text.LineWriter;
+import dev.relay.protocol.text.TextBuffer;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's commands: {@code C} lines define them, {@code E} lines run them, and {@code R} lines answer. */
+final class Commands {
+    private static final List<String> OWN_KEYS = List.of("C", "I", "U");
+
+    /** The start differs from run to run, so that a late answer cannot pass for that of a new request. */
+    private static final AtomicLong REQUEST_IDS = new AtomicLong(new SecureRandom().nextLong() >>> 16);
+
+    private final Conversation.Wire wire;
+    private final Session session;
+    private final boolean windows;
+    private final Map<String, CompletableFuture<CommandResponse>> unanswered = new ConcurrentHashMap<>();
+
+    Commands(Conversation.Wire wire, Session session, boolean windows) {
+        this.wire = wire;
+        this.session = session;
+        this.windows = windows;
+    }
+
+    void define(Map<String, @Nullable Object> fields) throws LineException {
+        Map<String, @Nullable Object> attributes = new LinkedHashMap<>(fields);
+        Object id = attributes.remove("I");
+        if (id == null) {
+            throw new LineException("a command needs the id I");
+        }
+        try {
+            if (attributes.get("L") instanceof Number level && level.doubleValue() == 0) {
+                session.undefine(id.toString());
+            } else {
+                session.define(new CommandDefinition(id.toString(), attributes), this::run);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new LineException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    void respond(Map<String, @Nullable Object> fields) throws LineException {
+        Map<String, @Nullable Object> rest = new LinkedHashMap<>(fields);
+        Object id = rest.remove("I");
+        Object status = rest.remove("S");
+        Object message = rest.remove("M");
+        if (id == null || !(status instanceof Integer || status instanceof Long)) {
+            throw new LineException("a response needs the request's id I, and a whole number for the status S");
+        }
+        CompletableFuture<CommandResponse> waiting = unanswered.remove(id.toString());
+        if (waiting == null) {
+            throw new LineException("no request with this id I waits for an answer; it may have timed out");
+        }
+        waiting.complete(
+                new CommandResponse(((Number) status).intValue(), message == null ? "" : message.toString(), rest));
+    }
+
+    private CommandResponse run(CommandCall call) throws InterruptedException, IOException {
+        if (OWN_KEYS.stream().anyMatch(call.arguments()::containsKey)) {
+            throw new IllegalArgumentException("an argument cannot be named C, I or U");
+        }
+        String id = Long.toString(REQUEST_IDS.incrementAndGet(), Character.MAX_RADIX);
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("C", call.command());
+        fields.put("I", id);
+        fields.put("U", call.user());
+        fields.putAll(call.arguments());
+        TextBuffer line = new TextBuffer().put("E@" + System.currentTimeMillis());
+        LineWriter.writeFields(fields, line);
+        line.put(windows ? "\n\r" : "\n");
+
+        CompletableFuture<CommandResponse> response = new CompletableFuture<>();
+        unanswered.put(id, response);
+        try {
+            wire.execute(() -> {
+                if (!wire.write(line)) {
+                    response.cancel(false);
+                }
+            });
+            return response.get();
+        } catch (CancellationException | ExecutionException e) {
+            throw new IOException("the application does not read from its connection", e);
+        } finally {
+            unanswered.remove(id);
+        }
+    }
+}

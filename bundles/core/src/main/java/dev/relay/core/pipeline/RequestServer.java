@@ -1,0 +1,25 @@
+package dev.relay.core.pipeline;
+
+import dev.relay.api.link.Answer;
+import dev.relay.api.link.Exchange;
+import dev.relay.api.link.RequestException;
+import dev.relay.host.journal.Journal;
+import java.io.IOException;
+import java.util.UUID;
+
+/** Serves a Center's request on the calling thread. An interrupt cancels it. */
+public interface RequestServer {
+    /** The connection that a request came over. */
+    interface Asker {
+        String center();
+
+        UUID journalId();
+
+        Journal journal() throws RequestException;
+
+        /** Stops the stream between two batches, once any earlier hold is closed. */
+        Brake.Hold holdStream() throws InterruptedException;
+    }
+
+    Answer serve(Exchange exchange, Asker asker) throws RequestException, IOException, InterruptedException;
+}

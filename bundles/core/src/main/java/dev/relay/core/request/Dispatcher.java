@@ -1,0 +1,83 @@
+package dev.relay.core.request;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.link.Answer;
+import dev.relay.api.link.Exchange;
+import dev.relay.api.link.Request;
+import dev.relay.api.link.RequestException;
+import dev.relay.core.pipeline.Brake;
+import dev.relay.core.pipeline.RequestServer;
+import dev.relay.core.roster.Roster;
+import dev.relay.core.snapshot.MergedRow;
+import dev.relay.core.snapshot.SnapshotKeeper;
+import dev.relay.host.datasource.DatasourcePolicy;
+import dev.relay.host.datasource.Operations;
+import dev.relay.host.datasource.Transfer;
+import java.io.IOException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each request to what serves its kind. Thread-safe. */
+public final class Dispatcher implements RequestServer {
+    private final Roster roster;
+    private final Calls calls;
+    private final SnapshotKeeper snapshots;
+    private final Operations operations;
+    private final Supplier<DatasourcePolicy> policy;
+
+    public Dispatcher(
+            Roster roster, SnapshotKeeper snapshots, Operations operations, Supplier<DatasourcePolicy> policy) {
+        this.roster = roster;
+        this.calls = new Calls(roster);
+        this.snapshots = snapshots;
+        this.operations = operations;
+        this.policy = policy;
+    }
+
+    @Override
+    public Answer serve(Exchange exchange, Asker asker) throws RequestException, IOException, InterruptedException {
+        Request request = exchange.request();
+        if (request instanceof Request.Call call) {
+            return calls.run(call, asker.center());
+        } else if (request instanceof Request.Access access) {
+            return operations.run(access, policy.get(), transferOver(exchange));
+        } else if (request instanceof Request.Replay replay) {
+            return new Replayer(exchange, asker, replay).run();
+        } else if (request instanceof Request.Snapshot) {
+            return snapshot(exchange, asker);
+        }
+        return new RosterWatch(roster, exchange, asker.center()).follow();
+    }
+
+    /** The stream runs up to the snapshot with nothing left out, so a connection may be lost at any point. */
+    private Answer snapshot(Exchange exchange, Asker asker) throws RequestException, IOException, InterruptedException {
+        try (Brake.Hold stream = asker.holdStream()) {
+            SnapshotKeeper.View view;
+            do {
+                view = snapshots.view(asker.center(), asker.journalId(), stream.position());
+                stream.runTo(view.sequence());
+            } while (stream.position() != view.sequence());
+            ChunkWriter out = new ChunkWriter(exchange);
+            for (MergedRow row : view.rows()) {
+                row.write(out.writer());
+                out.sendIfFull();
+            }
+            out.send();
+            return new Answer.Snapshotted(view.types(), view.sequence());
+        }
+    }
+
+    private static Transfer transferOver(Exchange exchange) {
+        return new Transfer() {
+            @Override
+            public void send(Batch rows) throws IOException, InterruptedException {
+                exchange.send(0, rows);
+            }
+
+            @Override
+            public @Nullable Batch receive() throws IOException, InterruptedException {
+                return exchange.receive();
+            }
+        };
+    }
+}

@@ -1,0 +1,160 @@
+package dev.relay.core.roster;
+
+import dev.relay.api.command.CommandDefinition;
+import dev.relay.api.command.CommandHandler;
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.Event;
+import dev.relay.api.event.EventKind;
+import dev.relay.api.feed.SessionClosedException;
+import dev.relay.host.rules.RuleSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The live sessions and their commands. Thread-safe. */
+public final class Roster {
+    private static final int MAX_COMMANDS = 10_000;
+    private static final int MAX_COMMAND_BYTES = 256 << 10;
+    private static final int MAX_BYTES = 32 << 20;
+
+    /**
+     * A session.
+     *
+     * @param mask takes the feed's secrets out of its handler's words
+     * @param left completes when it closes
+     */
+    public record Member(
+            long number,
+            String login,
+            String feed,
+            String remote,
+            UnaryOperator<String> mask,
+            CompletableFuture<Void> left) {}
+
+    /** A session's command. */
+    public static final class Offer {
+        public final Member member;
+        public final CommandDefinition definition;
+        public final CommandHandler handler;
+
+        /** The definition as routes see it: an event whose type is the command's id. */
+        private final Batch event;
+
+        private @Nullable RuleSet routedBy;
+        private @Nullable Set<String> centers = Set.of();
+
+        private Offer(Member member, CommandDefinition definition, CommandHandler handler, Batch event) {
+            this.member = member;
+            this.definition = definition;
+            this.handler = handler;
+            this.event = event;
+        }
+
+        private synchronized boolean isRoutedTo(String center, @Nullable RuleSet rules) {
+            if (rules != null && !rules.equals(routedBy)) {
+                centers = rules.centersOfCommand(event);
+                routedBy = rules;
+            }
+            return centers == null || centers.contains(center);
+        }
+    }
+
+    private final Map<Member, Map<String, Offer>> members = new LinkedHashMap<>();
+    private volatile @Nullable RuleSet rules;
+    private int commands;
+    private long bytes;
+    private long version;
+
+    public synchronized void join(Member member) {
+        members.put(member, new LinkedHashMap<>());
+        changed();
+    }
+
+    public void leave(Member member) {
+        synchronized (this) {
+            Map<String, Offer> offers = members.remove(member);
+            if (offers != null) {
+                offers.values().forEach(this::release);
+                changed();
+            }
+        }
+        member.left().complete(null);
+    }
+
+    /** Adds or replaces a command, or throws {@link IllegalArgumentException} past a limit. */
+    public void define(Member member, CommandDefinition definition, CommandHandler handler) {
+        BatchWriter writer = new BatchWriter(MAX_COMMAND_BYTES, Batch.MAX_BYTES).login(member.login());
+        writer.write(new Event(EventKind.UPSERT, definition.id(), definition.id(), null, definition.attributes()));
+        Offer offer = new Offer(member, definition, handler, writer.batch().copy());
+        synchronized (this) {
+            Map<String, Offer> offers = members.get(member);
+            if (offers == null) {
+                throw new SessionClosedException("the session is closed, or has no login");
+            } else if ((commands >= MAX_COMMANDS && !offers.containsKey(definition.id()))
+                    || bytes + offer.event.length() > MAX_BYTES) {
+                throw new IllegalArgumentException("the relay holds its limit of " + MAX_COMMANDS + " commands or "
+                        + MAX_BYTES + " bytes of them");
+            }
+            release(offers.put(definition.id(), offer));
+            commands++;
+            bytes += offer.event.length();
+            changed();
+        }
+    }
+
+    public synchronized void undefine(Member member, String command) {
+        Map<String, Offer> offers = members.get(member);
+        release(offers == null ? null : offers.remove(command));
+        changed();
+    }
+
+    /** Routes the commands by these rules from now on. */
+    public synchronized void routeBy(@Nullable RuleSet inForce) {
+        if (!Objects.equals(inForce, rules)) {
+            rules = inForce;
+            changed();
+        }
+    }
+
+    /** Returns the sessions, oldest first. */
+    public synchronized List<Member> members() {
+        return List.copyOf(members.keySet());
+    }
+
+    /** Returns the commands, those of the oldest session first. */
+    public synchronized List<Offer> offers() {
+        return members.values().stream()
+                .flatMap(offers -> offers.values().stream())
+                .toList();
+    }
+
+    public boolean isRouted(Offer offer, String center) {
+        return offer.isRoutedTo(center, rules);
+    }
+
+    /** Waits until the roster's version is another than this one, and returns it. No version is negative. */
+    public synchronized long awaitChange(long seen) throws InterruptedException {
+        while (version == seen) {
+            wait();
+        }
+        return version;
+    }
+
+    private void release(@Nullable Offer offer) {
+        if (offer != null) {
+            commands--;
+            bytes -= offer.event.length();
+        }
+    }
+
+    private void changed() {
+        version++;
+        notifyAll();
+    }
+}

@@ -1,0 +1,5 @@
+/** Who is publishing now, and the commands that they offer. None of it is journaled, since it ends with its session. */
+@NullMarked
+package dev.relay.core.roster;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,134 @@
+package dev.relay.core.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.Event;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** The rows on disk, replaced whole by write, sync and rename. The layout is in docs/formats.md. */
+final class SnapshotFile {
+    private static final int MAGIC = 0x524C5953; // RLYS
+    private static final int VERSION = 1;
+
+    /**
+     * What the rows are of.
+     *
+     * @param gap what they are known to lack; empty if nothing
+     */
+    record Head(UUID journalId, long sequence, Set<String> types, String gap) {}
+
+    /** The file is not whole. Unlike a failure to read it, that will not pass. */
+    static final class Damaged extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final Path file;
+
+    SnapshotFile(Path folder) {
+        this.file = folder.resolve("snapshot.recovery");
+    }
+
+    /** Fills the store and returns the head; null if there is no file for this journal. */
+    @Nullable
+    Head read(UUID journalId, RowStore into) throws IOException {
+        if (!Files.exists(file)) {
+            return null;
+        }
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(file.toFile())))) {
+            if (in.readInt() != MAGIC) {
+                throw new Damaged();
+            }
+            int version = in.readInt();
+            if (version != VERSION) {
+                throw new IOException(file + " has format version " + version + ", which is of a later release");
+            }
+            Map<String, @Nullable Object> fields = next(in).events().get(0).fields();
+            Head head = new Head(
+                    UUID.fromString(String.valueOf(fields.get("journal"))),
+                    (Long) requireNonNull(fields.get("sequence")),
+                    Set.of(String.valueOf(fields.get("types")).split(",")),
+                    String.valueOf(fields.get("gap")));
+            if (!head.journalId().equals(journalId)) {
+                return null;
+            }
+            for (Batch batch = next(in); batch.size() > 0; batch = next(in)) {
+                into.apply(batch, 0, head.types());
+            }
+            return head;
+        } catch (EOFException e) {
+            throw new Damaged();
+        }
+    }
+
+    void write(Head head, RowStore rows) throws IOException {
+        Path temporary = Path.of(file + ".tmp");
+        try (FileOutputStream stream = new FileOutputStream(temporary.toFile())) {
+            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
+            out.writeInt(MAGIC);
+            out.writeInt(VERSION);
+            put(
+                    Batch.of(
+                            "",
+                            List.of(Event.upsert("Head", null)
+                                    .with("journal", head.journalId().toString())
+                                    .with("sequence", head.sequence())
+                                    .with("types", String.join(",", head.types()))
+                                    .with("gap", head.gap()))),
+                    out);
+            rows.writeTo(batch -> put(batch, out));
+            put(Batch.EMPTY, out);
+            out.flush();
+            stream.getFD().sync();
+            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(temporary);
+        }
+        try (FileChannel folder = FileChannel.open(file.toAbsolutePath().getParent())) {
+            folder.force(true);
+        }
+    }
+
+    void delete() throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    private static void put(Batch batch, DataOutputStream out) throws IOException {
+        out.writeInt(batch.length());
+        out.writeInt(checksum(batch.array(), batch.length()));
+        out.write(batch.array(), 0, batch.length());
+    }
+
+    private static Batch next(DataInputStream in) throws IOException {
+        int length = in.readInt();
+        int checksum = in.readInt();
+        byte[] bytes = length > 0 && length <= Batch.MAX_BYTES ? in.readNBytes(length) : new byte[0];
+        if (bytes.length == 0 || bytes.length != length || checksum(bytes, length) != checksum) {
+            throw new Damaged();
+        }
+        return Batch.wrap(bytes, 0, length);
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+}

@@ -1,0 +1,221 @@
+package dev.relay.core.snapshot;
+
+import dev.relay.core.config.SnapshotSettings;
+import dev.relay.core.pipeline.Pipeline;
+import dev.relay.host.journal.Cursor;
+import dev.relay.host.journal.Journal;
+import dev.relay.host.journal.JournalReader;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The rows as of one sequence number of one journal, and their place on disk. The journal keeps what lies past the file
+ * for as long as a cursor says so. One thread changes it; any may look.
+ */
+final class SnapshotState {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotState.class);
+    private static final long MIN_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Sweeping and storing take time in proportion to the rows, so they get one part in so many. */
+    private static final int DUTY = 10;
+
+    private final UUID journalId;
+    private final SnapshotFile file;
+    private RowStore rows = new RowStore();
+    private Set<String> types = Set.of();
+    private volatile long sequence;
+    private long timeMillis;
+    private volatile String gap = "";
+    private volatile boolean dirty;
+    private volatile boolean full;
+    private long fileSequence;
+
+    /** The journal has no event for the rows from just past the file up to here. */
+    private long coveredThrough;
+
+    private long sweptAt;
+    private long dueNs = System.nanoTime();
+
+    SnapshotState(Journal journal) throws IOException {
+        journalId = journal.id();
+        file = new SnapshotFile(journal.state().settings().folder());
+        try {
+            SnapshotFile.Head head = file.read(journalId, rows);
+            if (head != null && head.sequence() > journal.last()) {
+                startAfresh("snapshot.recovery is ahead of the journal");
+            } else if (head != null) {
+                Cursor cursor = journal.cursors().get(Pipeline.SNAPSHOT_CURSOR);
+                types = head.types();
+                gap = head.gap();
+                fileSequence = head.sequence();
+                coveredThrough = cursor != null && cursor.taken() == fileSequence && fileSequence > 0
+                        ? cursor.passed()
+                        : fileSequence;
+                sequence = coveredThrough;
+            }
+        } catch (SnapshotFile.Damaged e) {
+            startAfresh("snapshot.recovery is damaged");
+        }
+        if (types.isEmpty() && journal.state().first() == 1) {
+            gap = ""; // All can be made again.
+        }
+    }
+
+    boolean isOf(Journal journal) {
+        return journal.id().equals(journalId) && sequence <= journal.last();
+    }
+
+    /** Returns why a snapshot would not be true; null if it would. */
+    @Nullable
+    String objection() {
+        if (full) {
+            return "the snapshot's rows are past " + SnapshotSettings.MAX_SIZE + "; raise that, or list fewer types";
+        }
+        return gap.isEmpty() ? null : "the snapshot may lack rows, since " + gap + " (relay:dismiss accepts that)";
+    }
+
+    synchronized void acceptGap() {
+        dirty |= !gap.isEmpty();
+        gap = "";
+    }
+
+    /** Returns a Center's rows; null if they are of another journal, of other types, or not yet as new as asked for. */
+    synchronized SnapshotKeeper.@Nullable View view(String center, UUID journal, Set<String> wanted, long atLeast) {
+        return journal.equals(journalId) && types.equals(wanted) && sequence >= atLeast
+                ? new SnapshotKeeper.View(
+                        types.stream().sorted().toList(), sequence, rows.rowsOf(center, System.currentTimeMillis()))
+                : null;
+    }
+
+    /** Drops the types that are no longer listed, and makes those that are new from what the journal still holds. */
+    void configure(SnapshotSettings settings, Journal journal) throws IOException {
+        if (!settings.types().equals(types)) {
+            Set<String> added = new HashSet<>(settings.types());
+            added.removeAll(types);
+            synchronized (this) {
+                Set<String> kept = new HashSet<>(types);
+                kept.retainAll(settings.types());
+                types = kept;
+                rows.sweep(timeMillis, kept);
+                sequence = kept.isEmpty() ? journal.state().first() - 1 : sequence;
+                dirty = true;
+            }
+            holdJournal(journal);
+            if (!added.isEmpty()) {
+                backfill(added, settings.maxBytes(), journal);
+            }
+            synchronized (this) {
+                types = settings.types();
+            }
+        }
+        full = rows.bytes() > settings.maxBytes();
+    }
+
+    synchronized void take(JournalReader.Item item, long maxBytes) {
+        if (item instanceof JournalReader.Stored stored) {
+            timeMillis = stored.batch().timeMillis();
+            dirty |= rows.apply(stored.batch().batch(), timeMillis, types);
+            sequence = stored.batch().last();
+        } else {
+            long last = item instanceof JournalReader.Missing missing
+                    ? missing.last()
+                    : ((JournalReader.Damaged) item).damage().last();
+            noteGap("the journal no longer held sequence numbers " + (sequence + 1) + " to " + last);
+            sequence = last;
+        }
+        if (rows.bytes() > maxBytes) {
+            rows.sweep(timeMillis, types);
+            full = rows.bytes() > maxBytes;
+        }
+    }
+
+    long sequence() {
+        return sequence;
+    }
+
+    boolean isFull() {
+        return full;
+    }
+
+    /**
+     * Stores the rows if that is due, or if it must be {@code now}, and lets the journal release what they cover.
+     *
+     * @return whether nothing is left to store
+     */
+    boolean settle(Journal journal, boolean guaranteed, boolean now) throws IOException {
+        if (dirty && (now || (System.nanoTime() - dueNs >= 0 && (guaranteed || sweptAt != sequence)))) {
+            sweptAt = sequence;
+            long startNs = System.nanoTime();
+            synchronized (this) {
+                rows.sweep(timeMillis, types);
+            }
+            try {
+                store(guaranteed || now);
+            } finally {
+                dueNs = System.nanoTime() + Math.max(MIN_INTERVAL_NS, DUTY * (System.nanoTime() - startNs));
+            }
+        } else if (dirty && !guaranteed && fileSequence > 0) {
+            store(false);
+        }
+        coveredThrough = dirty && guaranteed ? coveredThrough : sequence;
+        holdJournal(journal);
+        return !dirty || !guaranteed;
+    }
+
+    /** Without guaranteed messaging the cursor runs ahead of the file, which must then not be believed. */
+    private void store(boolean toDisk) throws IOException {
+        if (toDisk) {
+            file.write(new SnapshotFile.Head(journalId, sequence, types, gap), rows);
+            fileSequence = sequence;
+            dirty = false;
+        } else {
+            file.delete();
+            fileSequence = 0;
+        }
+    }
+
+    /** The cursor names the file that it belongs to. Rows that are past their limit hold nothing up. */
+    private void holdJournal(Journal journal) {
+        if (full) {
+            journal.removeCursor(Pipeline.SNAPSHOT_CURSOR);
+            return;
+        } else if (!journal.cursors().containsKey(Pipeline.SNAPSHOT_CURSOR)) {
+            journal.addCursor(Pipeline.SNAPSHOT_CURSOR);
+        }
+        journal.moveCursor(Pipeline.SNAPSHOT_CURSOR, new Cursor(coveredThrough, fileSequence));
+    }
+
+    private void backfill(Set<String> added, long maxBytes, Journal journal) throws IOException {
+        try (JournalReader reader = journal.reader(journal.state().first())) {
+            while (reader.next() instanceof JournalReader.Stored stored
+                    && stored.batch().last() <= sequence) {
+                synchronized (this) {
+                    rows.apply(stored.batch().batch(), stored.batch().timeMillis(), added);
+                    if (rows.bytes() > maxBytes) {
+                        noteGap("a new type did not fit " + SnapshotSettings.MAX_SIZE);
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    private void startAfresh(String cause) {
+        rows = new RowStore();
+        noteGap(cause);
+    }
+
+    private void noteGap(String cause) {
+        if (gap.isEmpty()) {
+            LOG.warn("The snapshot's rows are not whole: {}", cause);
+            gap = cause;
+        }
+        dirty = true;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.relay.datasource.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.relay.api.event.JsonValue;
+import dev.relay.api.plugin.Options;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+
+/** H2. Its admins can run Java and read any file, so an admin's statements run as a user who has only the tables. */
+final class H2 extends Database {
+    private static final String GUEST = "RELAY_GUEST";
+
+    @Override
+    List<String> harmlessParameters() {
+        return List.of(
+                "USER",
+                "PASSWORD",
+                "MODE",
+                "DB_CLOSE_DELAY",
+                "IFEXISTS",
+                "DATABASE_TO_LOWER",
+                "DATABASE_TO_UPPER",
+                "CASE_INSENSITIVE_IDENTIFIERS");
+    }
+
+    @Override
+    Connection connect(Driver driver, String url, Properties login, Options settings) throws SQLException {
+        Connection given = prepared(driver.connect(url, login), H2::useUtc);
+        boolean usable = false;
+        try (Statement statement = given.createStatement()) {
+            try (ResultSet admin = statement.executeQuery(
+                    "select is_admin from information_schema.users where user_name = current_user")) {
+                usable = admin.next() && !admin.getBoolean(1);
+            }
+            return usable ? given : asGuest(driver, url, given, statement);
+        } finally {
+            if (!usable) {
+                given.close();
+            }
+        }
+    }
+
+    @Override
+    void bind(PreparedStatement statement, int place, Object value) throws SQLException {
+        if (value instanceof JsonValue json
+                && "JSON".equalsIgnoreCase(statement.getParameterMetaData().getParameterTypeName(place))) {
+            // As text it would become a JSON string.
+            statement.setBytes(place, json.text().getBytes(UTF_8));
+        } else {
+            super.bind(statement, place, value);
+        }
+    }
+
+    /** The password is used once, and is known to nobody afterwards. */
+    private static synchronized Connection asGuest(Driver driver, String url, Connection admin, Statement statement)
+            throws SQLException {
+        String password = UUID.randomUUID().toString();
+        statement.execute("create user if not exists " + GUEST + " password '" + password + "'");
+        statement.execute("alter user " + GUEST + " set password '" + password + "'");
+        statement.execute("alter user " + GUEST + " admin false");
+        statement.execute("grant alter any schema to " + GUEST);
+        Properties login = new Properties();
+        login.putAll(Map.of("user", GUEST, "password", password));
+        // Only an admin may give settings, and the database has them while the admin's connection holds it open.
+        Connection guest = prepared(driver.connect(url.split(";", 2)[0], login), H2::useUtc);
+        guest.setSchema(admin.getSchema());
+        return guest;
+    }
+
+    private static void useUtc(Statement statement) throws SQLException {
+        statement.execute("set time zone 'UTC'");
+    }
+}

@@ -1,0 +1,141 @@
+package dev.relay.datasource.jdbc;
+
+import dev.relay.api.datasource.DatasourceAdapter;
+import dev.relay.api.datasource.DatasourceContext;
+import dev.relay.api.datasource.RowSink;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** One operation, in one transaction. */
+final class JdbcAdapter implements DatasourceAdapter {
+    private static final int FETCH_ROWS = 100;
+
+    private interface Work {
+        void run(Connection connection) throws SQLException;
+    }
+
+    private final Pools pools;
+    private final DatasourceContext context;
+    private final Database database;
+    private @Nullable Statement running;
+    private volatile boolean cancelled;
+
+    JdbcAdapter(Pools pools, DatasourceContext context) {
+        this.pools = pools;
+        this.context = context;
+        this.database = Database.of(context.datasource().url());
+    }
+
+    @Override
+    public void tables(RowSink out) throws SQLException {
+        transact(connection -> {
+            out.columns(List.of("name", "schema", "type"));
+            for (SqlTable table : SqlTable.list(connection)) {
+                if (!out.row(Arrays.asList(table.name(), table.schema(), table.type()))) {
+                    return;
+                }
+            }
+        });
+    }
+
+    @Override
+    public void preview(String table, RowSink out) throws SQLException {
+        transact(connection -> run(
+                connection, "select * from " + SqlTable.find(connection, table).quoted(connection), List.of(), out));
+    }
+
+    @Override
+    public void query(String query, List<@Nullable Object> parameters, RowSink out) throws SQLException {
+        transact(connection -> run(connection, query, parameters, out));
+    }
+
+    @Override
+    public void upload(String table, Iterator<Map<String, @Nullable Object>> rows) throws SQLException {
+        transact(connection ->
+                new Upload(connection, database, SqlTable.find(connection, table), this::watch).insert(rows));
+    }
+
+    @Override
+    public synchronized void cancel() throws SQLException {
+        cancelled = true;
+        if (running != null) {
+            database.cancel(running);
+        }
+    }
+
+    /** The pool rolls back what is not committed. */
+    private void transact(Work work) throws SQLException {
+        String url = context.datasource().url();
+        database.checkParameters(url, context.check(url));
+        try (Connection connection = pools.borrow(context, database, () -> cancelled)) {
+            try {
+                work.run(connection);
+            } finally {
+                watch(null);
+            }
+            if (cancelled) {
+                throw new CancellationException();
+            }
+            connection.commit();
+        } catch (SQLException e) {
+            throw new SQLException(
+                    String.valueOf(e.getMessage())
+                            .split("; SQL statement:", 2)[0]
+                            .replaceAll("\\s*\\R\\s*", "; "),
+                    e);
+        }
+    }
+
+    /** Under the lock that a cancel holds, so that none reaches a connection which has gone back to the pool. */
+    private synchronized void watch(@Nullable Statement statement) {
+        running = statement;
+    }
+
+    private void run(Connection connection, String sql, List<@Nullable Object> parameters, RowSink out)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            watch(statement);
+            statement.setFetchSize(FETCH_ROWS);
+            long maxRows = context.operation().maxRows();
+            statement.setMaxRows(maxRows < Integer.MAX_VALUE ? (int) maxRows + 1 : 0);
+            database.bindAll(statement, parameters);
+            if (statement.execute()) {
+                try (ResultSet rows = statement.getResultSet()) {
+                    send(rows, out);
+                }
+            } else {
+                out.row(Collections.singletonMap("updated", (long) statement.getUpdateCount()));
+            }
+        }
+    }
+
+    private void send(ResultSet rows, RowSink out) throws SQLException {
+        ResultSetMetaData columns = rows.getMetaData();
+        List<String> names = new ArrayList<>();
+        List<ColumnReader> readers = new ArrayList<>();
+        for (int column = 1; column <= columns.getColumnCount(); column++) {
+            names.add(columns.getColumnLabel(column));
+            readers.add(database.readerOf(columns, column));
+        }
+        out.columns(names);
+        List<@Nullable Object> values = new ArrayList<>();
+        for (boolean wanted = true; wanted && !cancelled && rows.next(); wanted = out.row(values)) {
+            values.clear();
+            for (ColumnReader reader : readers) {
+                values.add(reader.read(rows, values.size() + 1));
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.relay.datasource.jdbc;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.relay.api.datasource.Datasource;
+import dev.relay.api.datasource.DatasourceContext;
+import dev.relay.api.plugin.Options;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.osgi.service.jdbc.DataSourceFactory;
+
+/** A pool for each registration in use. A driver is looked for at each use, and its pools go with it. Thread-safe. */
+final class Pools {
+    private static final int MAX_POOLS = 64;
+
+    /** All that a connection is made from. */
+    private record Key(
+            DataSourceFactory driver, String url, String user, String password, Options options, Options settings) {}
+
+    private final List<DataSourceFactory> drivers = new CopyOnWriteArrayList<>();
+
+    /** The one that was used longest ago comes first. */
+    private final Map<Key, HikariDataSource> pools = new LinkedHashMap<>(16, 0.75f, true);
+
+    void add(DataSourceFactory driver) {
+        drivers.add(0, driver);
+    }
+
+    void remove(DataSourceFactory driver) {
+        drivers.remove(driver);
+        closeIf(key -> key.driver().equals(driver));
+    }
+
+    void close() {
+        drivers.clear();
+        closeIf(key -> true);
+    }
+
+    /** Waits for a connection, which is in a transaction, until the operation is cancelled. */
+    Connection borrow(DatasourceContext context, Database database, BooleanSupplier cancelled) throws SQLException {
+        HikariDataSource pool = poolFor(context, database);
+        while (!cancelled.getAsBoolean()) {
+            try {
+                return pool.getConnection();
+            } catch (SQLTransientConnectionException busy) {
+                if (busy.getCause() instanceof SQLException refusal
+                        && pool.getHikariPoolMXBean().getTotalConnections() == 0) {
+                    closeIf(key -> key.equals(keyOf(key.driver(), context)));
+                    throw refusal;
+                }
+            }
+        }
+        throw new CancellationException();
+    }
+
+    private HikariDataSource poolFor(DatasourceContext context, Database database) throws SQLException {
+        String url = context.datasource().url();
+        for (DataSourceFactory factory : drivers) {
+            Driver driver = factory.createDriver(new Properties());
+            if (driver.acceptsURL(url)) {
+                return poolFor(
+                        keyOf(factory, context),
+                        new Opener(driver, database, context.datasource(), context.settings()));
+            }
+        }
+        throw new SQLException(
+                url.startsWith("jdbc:")
+                        ? "no running driver takes jdbc:" + url.split(":", -1)[1]
+                                + " URLs; install or start its bundle, which must offer an OSGi DataSourceFactory"
+                        : "the URL must start with jdbc:");
+    }
+
+    private static Key keyOf(DataSourceFactory driver, DatasourceContext context) {
+        Datasource source = context.datasource();
+        return new Key(driver, source.url(), source.user(), source.password(), context.options(), context.settings());
+    }
+
+    private synchronized HikariDataSource poolFor(Key key, Opener opener) throws SQLException {
+        HikariDataSource pool = pools.get(key);
+        if (pool == null) {
+            makeRoom();
+            HikariConfig config = new HikariConfig();
+            config.setDataSource(opener);
+            config.setAutoCommit(false);
+            config.setMaximumPoolSize((int) key.options().number("pool.size", 1, 64));
+            // A database in memory lasts only as long as a connection to it.
+            boolean inMemory = key.url().contains(":mem:") || key.url().contains(":memory:");
+            config.setMinimumIdle(inMemory ? 1 : 0);
+            config.setMaxLifetime(inMemory ? 0 : config.getMaxLifetime());
+            config.setIdleTimeout(Duration.ofMinutes(1).toMillis());
+            config.setConnectionTimeout(500);
+            config.setInitializationFailTimeout(-1);
+            pool = new HikariDataSource(config);
+            pools.put(key, pool);
+        }
+        return pool;
+    }
+
+    private void makeRoom() throws SQLException {
+        for (Iterator<HikariDataSource> each = pools.values().iterator(); pools.size() >= MAX_POOLS; ) {
+            if (!each.hasNext()) {
+                throw new SQLException("the limit of " + MAX_POOLS + " databases is in use");
+            }
+            HikariDataSource pool = each.next();
+            if (pool.getHikariPoolMXBean().getActiveConnections() == 0) {
+                each.remove();
+                pool.close();
+            }
+        }
+    }
+
+    private void closeIf(Predicate<Key> chosen) {
+        List<HikariDataSource> leaving = new ArrayList<>();
+        synchronized (this) {
+            pools.entrySet().removeIf(pool -> chosen.test(pool.getKey()) && leaving.add(pool.getValue()));
+        }
+        leaving.forEach(HikariDataSource::close);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.relay.formats.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.relay.api.event.JsonValue;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes rows as JSON objects, one at a time. Nested values stay JSON, and numbers keep their digits. */
+public final class JsonRows implements Closeable {
+    private static final int MAX_ROW_BYTES = 8 << 20;
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(200)
+                    .maxStringLength(MAX_ROW_BYTES)
+                    .build())
+            .build();
+
+    private final JsonParser parser;
+    private final JsonPointer place;
+    private boolean found;
+    private boolean ended;
+    private long rowStart;
+
+    /**
+     * Reads objects that stand alone, follow one another, or are in an array.
+     *
+     * @param pointer a JSON Pointer to the array or object, if that is not the whole document
+     */
+    public JsonRows(InputStream in, String pointer) throws IOException {
+        this.place = JsonPointer.compile(pointer);
+        this.parser = JSON.createParser(in);
+        this.found = pointer.isEmpty();
+    }
+
+    /** Returns a row as one line of UTF-8, without a line end. Times are ISO 8601, and binary values base64. */
+    public static byte[] write(Map<String, @Nullable Object> row) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JsonGenerator json = JSON.createGenerator(bytes)) {
+            json.writeStartObject();
+            for (Map.Entry<String, @Nullable Object> field : row.entrySet()) {
+                Object value = field.getValue();
+                json.writeFieldName(field.getKey());
+                if (value instanceof JsonValue nested) {
+                    writeNested(nested, json);
+                } else {
+                    json.writeObject(
+                            value == null || value instanceof Number || value instanceof Boolean
+                                    ? value
+                                    : value.toString());
+                }
+            }
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new IllegalArgumentException("a JSON value is not well formed", e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Returns the next row, or null at the end. A plain value in an array is a row with the one column {@code value}. */
+    public @Nullable Map<String, @Nullable Object> next() throws IOException {
+        try {
+            JsonToken token = found ? (ended ? null : parser.nextToken()) : seek();
+            while (token != null && token.isStructEnd() && place.matches()) {
+                token = parser.nextToken();
+            }
+            if (token == JsonToken.START_ARRAY
+                    && parser.getParsingContext().pathAsPointer().equals(place)) {
+                return next();
+            } else if (token == null || token.isStructEnd()) {
+                ended = true;
+                return null;
+            }
+            Map<String, @Nullable Object> row = new LinkedHashMap<>();
+            rowStart = parser.currentTokenLocation().getByteOffset();
+            if (token != JsonToken.START_OBJECT) {
+                row.put("value", value());
+            }
+            for (String name; token == JsonToken.START_OBJECT && (name = parser.nextFieldName()) != null; ) {
+                parser.nextToken();
+                row.put(name, value());
+            }
+            ended = !place.matches() && !parser.getParsingContext().inArray();
+            return row;
+        } catch (JsonProcessingException e) {
+            throw new IOException(
+                    "line " + parser.currentLocation().getLineNr() + ": the JSON is not well formed: "
+                            + e.getOriginalMessage().split(" \\(|: ", 2)[0],
+                    e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        parser.close();
+    }
+
+    private JsonToken seek() throws IOException {
+        for (JsonToken token; (token = parser.nextToken()) != null; ) {
+            if (token.isStructStart()
+                    && parser.getParsingContext().pathAsPointer().equals(place)) {
+                found = true;
+                return token;
+            }
+        }
+        throw new IOException("the JSON has no array or object at " + place);
+    }
+
+    private @Nullable Object value() throws IOException {
+        checkSize();
+        if (!parser.currentToken().isStructStart()) {
+            return JsonScalars.read(parser);
+        }
+        StringWriter text = new StringWriter();
+        try (JsonGenerator copy = JSON.createGenerator(text)) {
+            for (int depth = copyToken(parser, copy); depth > 0; depth += copyToken(parser, copy)) {
+                checkSize();
+                parser.nextToken();
+            }
+        }
+        return new JsonValue(text.toString());
+    }
+
+    private void checkSize() throws IOException {
+        if (parser.currentLocation().getByteOffset() - rowStart > MAX_ROW_BYTES) {
+            throw new IOException("a row is larger than the limit of " + MAX_ROW_BYTES + " bytes");
+        }
+    }
+
+    /** It is parsed and written anew, so that it cannot break out of its place. */
+    private static void writeNested(JsonValue nested, JsonGenerator out) throws IOException {
+        try (JsonParser in = JSON.createParser(nested.text())) {
+            int depth = 0;
+            do {
+                if (in.nextToken() == null) {
+                    throw new EOFException();
+                }
+                depth += copyToken(in, out);
+            } while (depth > 0);
+        }
+    }
+
+    /** Returns how the token changes the depth. */
+    private static int copyToken(JsonParser from, JsonGenerator to) throws IOException {
+        JsonToken token = from.currentToken();
+        if (token.isNumeric()) {
+            to.writeNumber(from.getText());
+        } else {
+            to.copyCurrentEvent(from);
+        }
+        return token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+    }
+}

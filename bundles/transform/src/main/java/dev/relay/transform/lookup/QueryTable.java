@@ -1,0 +1,157 @@
+package dev.relay.transform.lookup;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.Event;
+import dev.relay.api.link.Answer;
+import dev.relay.api.link.RequestException;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.Secrets;
+import dev.relay.host.datasource.Queries;
+import dev.relay.host.rules.RuleReport;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A table that a query fills, on a thread of its own, and again on a period. A failure leaves the rows as they were. */
+final class QueryTable implements ReferenceTable {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryTable.class);
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
+    private static final Duration RETRY = Duration.ofSeconds(10);
+
+    private final Declaration declaration;
+    private final @Nullable Queries queries;
+    private volatile @Nullable KeyedRows content;
+    private volatile @Nullable String failure;
+    private volatile Instant loaded = Instant.EPOCH;
+    private volatile long dueNs = System.nanoTime();
+    private @Nullable Thread loader;
+
+    QueryTable(Declaration declaration, @Nullable Queries queries) {
+        this.declaration = declaration;
+        this.queries = queries;
+    }
+
+    /** Sees to the first rows, and returns why there are none yet; null if there are. Only the first call waits. */
+    synchronized @Nullable String prepare() {
+        if (content != null || queries == null) {
+            return null;
+        }
+        boolean first = loader == null;
+        maintain(Set.of());
+        try {
+            if (first && loader != null) {
+                loader.join(FIRST_WAIT.toMillis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return content != null ? null : requireNonNullElse(failure, "its query is still running");
+    }
+
+    @Override
+    public @Nullable Object get(String key, String column) {
+        KeyedRows now = content;
+        return now == null ? null : now.get(key, column);
+    }
+
+    @Override
+    public void check(String column) {
+        get("", column);
+    }
+
+    @Override
+    public synchronized void maintain(Set<String> neededColumns) {
+        if (System.nanoTime() - dueNs >= 0 && (loader == null || !loader.isAlive())) {
+            loader = new Thread(() -> refresh(neededColumns), "relay-lookup-" + declaration.name());
+            loader.setDaemon(true);
+            loader.start();
+        }
+    }
+
+    /** Cancels any query that is running. */
+    synchronized void close() {
+        if (loader != null) {
+            loader.interrupt();
+        }
+    }
+
+    @Override
+    public RuleReport.Table report() {
+        KeyedRows now = content;
+        String origin = "query of " + Secrets.masked(declaration.datasource().url());
+        return now == null
+                ? new RuleReport.Table(declaration.name(), origin, 0, 0, List.of())
+                : now.report(declaration.name(), origin + " at " + loaded);
+    }
+
+    @Override
+    public @Nullable String error() {
+        String cause = failure;
+        return cause == null
+                ? null
+                : "the table " + declaration.name() + " keeps its rows of " + loaded + ", since its refresh failed: "
+                        + cause;
+    }
+
+    @Override
+    public List<String> warnings() {
+        KeyedRows now = content;
+        return now == null
+                ? List.of(
+                        "the table " + declaration.name() + " is empty here, since only a running relay runs its query")
+                : now.warnings();
+    }
+
+    private void refresh(Set<String> neededColumns) {
+        Duration pause = declaration.refresh();
+        try {
+            KeyedRows read = read();
+            neededColumns.forEach(read::placeOf);
+            loaded = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+            failure = null;
+            content = read;
+        } catch (RequestException | IOException | RuntimeException e) {
+            String cause = Causes.describe(e);
+            if (content != null && !cause.equals(failure)) {
+                LOG.error("The table {} cannot be refreshed: {}", declaration.name(), cause);
+            }
+            failure = cause;
+            pause = content == null ? FIRST_RETRY : Collections.min(List.of(pause, RETRY));
+        }
+        dueNs = System.nanoTime() + pause.toNanos();
+    }
+
+    private KeyedRows read() throws RequestException, IOException {
+        // A result names its columns at its end, so until then the rows stay as they came.
+        List<Batch> chunks = new ArrayList<>();
+        AtomicLong bytes = new AtomicLong();
+        Answer.Rows result = requireNonNull(queries).run(declaration.datasource(), declaration.operation(), chunk -> {
+            if (bytes.addAndGet(chunk.length()) > declaration.maxBytes()) {
+                throw KeyedRows.tooLarge(declaration.maxBytes());
+            }
+            chunks.add(chunk.copy());
+        });
+        KeyedRows read = new KeyedRows("the query of " + declaration.name(), result.columns(), declaration);
+        for (Batch chunk : chunks) {
+            for (Event event : chunk.events()) {
+                List<@Nullable Object> row = new ArrayList<>(result.columns().size());
+                result.columns().forEach(column -> row.add(event.fields().get(column)));
+                read.add(row, List.of(), () -> "a row");
+            }
+        }
+        return read;
+    }
+}
