@@ -7,6 +7,7 @@ import dev.relay.api.event.EventReader;
 import dev.relay.api.link.Position;
 import dev.relay.client.center.CenterHandler;
 import dev.relay.client.center.CenterServer;
+import dev.relay.client.center.ConnectedRelay;
 import dev.relay.client.center.Delivery;
 import dev.relay.client.center.Source;
 import java.io.IOException;
@@ -28,6 +29,10 @@ final class CountingCenter implements CenterHandler, AutoCloseable {
 
     String address() {
         return "127.0.0.1:" + server.port();
+    }
+
+    ConnectedRelay relay() {
+        return await().until(server::relays, relays -> !relays.isEmpty()).get(0);
     }
 
     long count(String type) {

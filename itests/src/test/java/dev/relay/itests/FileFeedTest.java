@@ -159,6 +159,50 @@ class FileFeedTest extends WiredTest {
     }
 
     @Test
+    void rowsWrittenBetweenACopyAndTheTruncationDoNotMakeTheCopyNew() throws IOException {
+        Path log = append("a.log", row(1) + row(2));
+        feed(new JsonLinesFormat(), "path=a.log*", "id.field=n").start().awaitEvents(2);
+        Files.move(Files.copy(log, root.resolve(".copy")), root.resolve("a.log.1"));
+        append("a.log", row(3));
+        feed.awaitEvents(3);
+        append("a.log", row(4));
+        feed.awaitEvents(4);
+        Files.writeString(log, row(5));
+        feed.awaitEvents(5);
+        Files.setLastModifiedTime(
+                root.resolve("a.log.1"), FileTime.from(Instant.now().minusSeconds(60)));
+        append("a.log", row(6));
+
+        assertThat(feed.awaitEvents(6)).extracting(Event::id).isEqualTo(RecordingCenter.ids(1, 6));
+    }
+
+    @Test
+    void aFileThatLeavesAndComesBackIsNotReadAgain() throws IOException {
+        Path log = append("a.log", row(1));
+        feed(new JsonLinesFormat(), "path=*.log", "id.field=n").start().awaitEvents(1);
+        Path away = Files.move(log, root.resolve(".away"));
+        append("b.log", row(2));
+        feed.awaitEvents(2);
+        feed.start();
+        Files.move(away, log);
+        append("a.log", row(3));
+
+        assertThat(feed.awaitEvents(3)).extracting(Event::id).isEqualTo(RecordingCenter.ids(1, 3));
+    }
+
+    @Test
+    void aStrayQuoteCostsOneRowAndADoubtfulNumberStaysText() throws IOException {
+        append("a.csv", "n;px\n1;5\n");
+        feed(new CsvFormat(), "path=a.csv", "id.field=n").start().awaitEvents(1);
+        append("a.csv", "0;\"oops\n2;1,5\n3;\"1,234\"\n");
+
+        assertThat(feed.awaitEvents(3))
+                .extracting(event -> event.fields().get("px"))
+                .containsExactly(5L, 1.5, "1,234");
+        assertThat(feed.rejections()).hasSize(1);
+    }
+
+    @Test
     void canStartAtTheEnd() throws IOException {
         append("a.log", row(1));
         feed(new JsonFormat(), "path=a.log", "start=end", "id.field=n").start();

@@ -7,15 +7,25 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** A publisher that sends rows until it is closed, and resumes whenever its connection is lost. */
 final class Flow implements AutoCloseable {
     final AtomicInteger connections = new AtomicInteger();
     volatile long acknowledged;
     private final FutureTask<Void> task;
+    private final LongFunction<String> lines;
     private volatile boolean closed;
 
     Flow(int port) {
+        this(port, n -> Publisher.rows(n, n, 10));
+    }
+
+    /** Takes the line for each number, with its end. */
+    Flow(int port, LongFunction<String> lines) {
+        this.lines = lines;
         task = new FutureTask<>(() -> run(port), null);
         new Thread(task, "flow").start();
     }
@@ -28,7 +38,10 @@ final class Flow implements AutoCloseable {
                 connections.incrementAndGet();
                 for (acknowledged = resumed; !closed; LockSupport.parkNanos(2_000_000)) {
                     long next = acknowledged + 50;
-                    publisher.publish(next - 49, next);
+                    publisher.send(LongStream.rangeClosed(next - 49, next)
+                            .mapToObj(lines)
+                            .collect(Collectors.joining()));
+                    publisher.awaitAccepted(next);
                     acknowledged = next;
                 }
             } catch (IOException lost) {

@@ -57,6 +57,11 @@ final class Publisher implements Closeable {
         socket.getOutputStream().write(text.getBytes(UTF_8));
     }
 
+    /** Returns the next line, of any type. */
+    String line() throws IOException {
+        return in.readLine();
+    }
+
     /** Returns the next reply, having checked its shape, or null at the end of the stream. */
     String reply() throws IOException {
         String reply = in.readLine();

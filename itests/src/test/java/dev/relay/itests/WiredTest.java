@@ -52,6 +52,10 @@ abstract class WiredTest {
         return closeLater(new RecordingCenter()).start();
     }
 
+    AskingCenter askingCenter() throws IOException {
+        return closeLater(new AskingCenter());
+    }
+
     Publisher connect(WiredRelay relay) throws IOException {
         return closeLater(new Publisher(relay.port));
     }

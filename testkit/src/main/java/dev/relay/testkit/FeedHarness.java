@@ -13,6 +13,7 @@ import dev.relay.api.plugin.Options;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -49,7 +50,11 @@ public final class FeedHarness implements AutoCloseable {
         }
         this.factory = factory;
         this.format = format;
-        this.options = Options.of(declared, options, Path.of(""));
+        Map<String, String> values = new HashMap<>(options);
+        if (format != null) {
+            values.putIfAbsent("format", format.type());
+        }
+        this.options = Options.of(declared, values, Path.of(""));
         factory.validate(this.options);
     }
 

@@ -45,6 +45,7 @@ final class FeedDesk implements FeedAdministration {
     private Map<String, FeedConfig> saved = Map.of();
     private volatile List<FeedConfig> inFile = List.of();
     private volatile @Nullable String error;
+    private volatile boolean emptied;
 
     FeedDesk(Object lock, Feeds feeds, Connectors connectors) {
         this.lock = lock;
@@ -62,12 +63,17 @@ final class FeedDesk implements FeedAdministration {
         if (current != null && watched.poll()) {
             read(current);
         }
+        emptied = !watched.emptied().isEmpty();
     }
 
     List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
         if (error != null) {
             problems.add(Problem.error(error + "; the feeds stay as they were"));
+        }
+        if (emptied) {
+            problems.add(Problem.warning(
+                    "the file of feeds is empty, so it is not reloaded; to have no feeds, leave a comment in it"));
         }
         inFile.forEach(feed -> feed.unknownKeys(connectors).forEach(warning -> problems.add(Problem.warning(warning))));
         return problems;

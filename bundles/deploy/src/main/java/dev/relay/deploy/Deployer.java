@@ -145,6 +145,10 @@ final class Deployer implements Deployments {
                 .filter(bundle -> Collections.disjoint(installer.withUsers(bundle), kept))
                 .toList();
         keeping = !kept.isEmpty();
+        if (!folder.errors().isEmpty()) {
+            kept.forEach(bundle -> found.add(Installer.originOf(bundle)
+                    + " has no file, and stays installed until every file in plugins/ can be read"));
+        }
         leaving.forEach(bundle -> {
             failures.remove(bundle.getLocation());
             LOG.info("Removing {}", Installer.originOf(bundle));

@@ -47,7 +47,13 @@ record Verdict(PluginStatus.State state, String reason) {
                 return failed(origin + " lacks the " + old.kind() + " " + old.type() + ", which is in use");
             }
         }
-        return worst;
+        boolean untried = its.stream()
+                        .anyMatch(plugin -> plugin.state() == PluginStatus.State.IDLE
+                                && plugin.kind().matches("feed handler|link"))
+                && its.stream().noneMatch(plugin -> plugin.state() == PluginStatus.State.IN_USE);
+        return worst.isGood() && untried && !older.isEmpty()
+                ? new Verdict(PluginStatus.State.UNPROVEN, "no feed or Center runs it")
+                : worst;
     }
 
     static Verdict worst(Stream<Verdict> verdicts) {

@@ -4,6 +4,7 @@ import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
 import dev.relay.core.support.Connectors;
+import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.PropertyFile;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,8 @@ public record FeedConfig(String id, String plugin, boolean autostart, boolean wa
         Options host = section.hostOptions();
         if (!host.isSet(PLUGIN)) {
             throw section.error(PLUGIN, "it must be set; relay:plugins lists the types");
+        } else if (host.text(PLUGIN).matches("(?s).*\\s.*")) {
+            throw section.error(PLUGIN, "a type is one word");
         } else if (id.equals("shell")) {
             throw section.error(PLUGIN, "the id \"shell\" is taken by relay:publish");
         }

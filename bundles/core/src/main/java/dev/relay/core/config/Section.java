@@ -100,7 +100,7 @@ public final class Section {
         values.forEach((name, value) -> shown.put(
                 name,
                 known.stream().anyMatch(option -> option.covers(name) && !option.secret())
-                        ? Secrets.masked(value)
+                        ? Secrets.masked(file.asWritten(value))
                         : "***"));
         return shown;
     }

@@ -11,8 +11,8 @@ public final class Brake {
     private volatile long limit = RELEASED;
     private long stoppedAt = -1;
 
-    /** The stream, stopped until this is closed. */
-    public final class Hold implements AutoCloseable {
+    /** The stream, stopped until this is released. */
+    public final class Hold {
         private long position;
 
         private Hold() {}
@@ -27,8 +27,7 @@ public final class Brake {
             position = stopAt(sequence);
         }
 
-        @Override
-        public void close() {
+        void release() {
             limit = RELEASED;
             wakeSender.run();
             turn.release();
@@ -46,7 +45,7 @@ public final class Brake {
             hold.runTo(0);
             return hold;
         } catch (InterruptedException e) {
-            hold.close();
+            hold.release();
             throw e;
         }
     }

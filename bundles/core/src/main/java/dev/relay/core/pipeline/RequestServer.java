@@ -17,7 +17,7 @@ public interface RequestServer {
 
         Journal journal() throws RequestException;
 
-        /** Stops the stream between two batches, once any earlier hold is closed. */
+        /** Stops the stream between two batches, after any earlier request's turn, and until the answer has been sent. */
         Brake.Hold holdStream() throws InterruptedException;
     }
 

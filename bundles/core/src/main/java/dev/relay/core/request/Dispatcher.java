@@ -51,20 +51,19 @@ public final class Dispatcher implements RequestServer {
 
     /** The stream runs up to the snapshot with nothing left out, so a connection may be lost at any point. */
     private Answer snapshot(Exchange exchange, Asker asker) throws RequestException, IOException, InterruptedException {
-        try (Brake.Hold stream = asker.holdStream()) {
-            SnapshotKeeper.View view;
-            do {
-                view = snapshots.view(asker.center(), asker.journalId(), stream.position());
-                stream.runTo(view.sequence());
-            } while (stream.position() != view.sequence());
-            ChunkWriter out = new ChunkWriter(exchange);
-            for (MergedRow row : view.rows()) {
-                row.write(out.writer());
-                out.sendIfFull();
-            }
-            out.send();
-            return new Answer.Snapshotted(view.types(), view.sequence());
+        Brake.Hold stream = asker.holdStream();
+        SnapshotKeeper.View view;
+        do {
+            view = snapshots.view(asker.center(), asker.journalId(), stream.position());
+            stream.runTo(view.sequence());
+        } while (stream.position() != view.sequence());
+        ChunkWriter out = new ChunkWriter(exchange);
+        for (MergedRow row : view.rows()) {
+            row.write(out.writer());
+            out.sendIfFull();
         }
+        out.send();
+        return new Answer.Snapshotted(view.types(), view.sequence());
     }
 
     private static Transfer transferOver(Exchange exchange) {

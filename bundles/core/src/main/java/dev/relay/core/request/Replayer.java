@@ -49,8 +49,8 @@ final class Replayer {
         if (first > journal.last() + 1) {
             throw new RequestException("the journal ends at sequence number " + journal.last());
         }
-        try (Brake.Hold stream = asker.holdStream();
-                JournalReader reader = journal.reader(first)) {
+        Brake.Hold stream = asker.holdStream();
+        try (JournalReader reader = journal.reader(first)) {
             startNs = System.nanoTime();
             for (long next = first; next <= stream.position(); ) {
                 SequencedBatch batch = stored(reader.next(), journal);

@@ -41,7 +41,7 @@ public record Connectors(
     /** Returns what to do about a type that is not among these, as the end of a sentence. */
     public String remedy(String type, Plugins<?> among) {
         String feature = featureOf.apply(type);
-        return feature != null
+        return feature != null && among.types().stream().noneMatch(type::equalsIgnoreCase)
                 ? "; feature:install " + feature + " provides it"
                 : Suggestions.ifClose(type, among.types());
     }

@@ -18,6 +18,8 @@ public final class ColumnType {
 
     private static final Pattern WITH_PATTERN = Pattern.compile("(?i)(?:date|utc|timestamp)\\((.{1,100})\\)");
 
+    private static final Pattern EITHER_MARK = Pattern.compile("\\s*[-+]?[1-9]\\d{0,2}[.,]\\d{3}\\s*");
+
     private final String name;
     private final Function<String, @Nullable Object> reader;
 
@@ -63,12 +65,16 @@ public final class ColumnType {
      * Returns a type that takes any value: as this type if it fits, and else as whatever it is by itself.
      *
      * @param unknown whether this type was chosen with no value to go by
+     * @param markInDoubt whether {@code 1,234} could be read either way, so that it must stay text
      */
-    ColumnType orWider(boolean unknown, char decimal) {
+    ColumnType orWider(boolean unknown, char decimal, boolean markInDoubt) {
         if (equals(TEXT) && !unknown) {
             return this;
         }
         return new ColumnType(name, text -> {
+            if (markInDoubt && EITHER_MARK.matcher(text).matches()) {
+                return text;
+            }
             Object value = unknown ? null : read(text);
             if (value != null
                     && (!(value instanceof Number)

@@ -18,6 +18,7 @@ public final class TableFile {
     private final List<String> notes = new ArrayList<>();
     private final Set<String> blank = new HashSet<>();
     private final List<Column> columns;
+    private char decimal;
 
     TableFile(Dialect.Bytes bytes, TableOptions options) throws IOException {
         this.bytes = bytes;
@@ -65,6 +66,11 @@ public final class TableFile {
         return new TableRows(records(), header.line(), columns, options.nullText());
     }
 
+    /** Returns the decimal mark; 0 if nothing tells which it is. */
+    char decimal() {
+        return decimal;
+    }
+
     long headerLine() {
         return header.line();
     }
@@ -86,7 +92,7 @@ public final class TableFile {
                     + TableRows.brief(String.join(", ", names)));
         }
         List<ColumnSurvey> surveys = survey(classes.isEmpty() ? Long.MAX_VALUE : 10_000);
-        char decimal = options.decimal() != null ? options.decimal() : decimalMark(surveys);
+        decimal = options.decimal() != null ? options.decimal() : decimalMark(surveys);
         List<Column> found = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);

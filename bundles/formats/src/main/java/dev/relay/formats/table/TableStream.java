@@ -28,7 +28,10 @@ public final class TableStream {
                         ? new Column(
                                 column.name(),
                                 column.type()
-                                        .orWider(start.isBlank(column), requireNonNullElse(options.decimal(), '.')))
+                                        .orWider(
+                                                start.isBlank(column),
+                                                requireNonNullElse(options.decimal(), '.'),
+                                                start.decimal() == 0 && dialect.delimiter() != ','))
                         : column)
                 .toList();
         int at = 0;
@@ -89,14 +92,26 @@ public final class TableStream {
     public int end(byte[] bytes, int from, int to, boolean quotes) {
         boolean quoted = false;
         boolean mayOpen = quotes;
+        boolean justClosed = false;
+        int firstLineEnd = -1;
         for (int at = from; at + unitBytes <= to; at += unitBytes) {
             int unit = unitAt(bytes, at, dialect.encoding(), unitBytes);
+            if (justClosed
+                    && firstLineEnd >= 0
+                    && unit > ' '
+                    && unit != dialect.quote()
+                    && unit != dialect.delimiter()) {
+                // That quote opened a cell of a later row, so the first was a stray one.
+                return firstLineEnd;
+            }
+            justClosed = quoted && unit == dialect.quote();
             if (unit == dialect.quote() && (quoted || mayOpen)) {
                 quoted = !quoted;
                 mayOpen = true;
             } else if (unit == '\n' && !quoted) {
                 return at + unitBytes;
             } else {
+                firstLineEnd = firstLineEnd < 0 && unit == '\n' ? at + unitBytes : firstLineEnd;
                 mayOpen = quotes && (unit == dialect.delimiter() || (mayOpen && (unit == ' ' || unit == 0xFEFF)));
             }
         }

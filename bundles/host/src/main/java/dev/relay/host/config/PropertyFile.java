@@ -27,6 +27,9 @@ public final class PropertyFile {
     private final Map<String, String> values = new LinkedHashMap<>();
     private final Map<String, Integer> lines = new HashMap<>();
 
+    /** Each value that came from the environment or a file, and the reference that it was written as. */
+    private final Map<String, String> references = new HashMap<>();
+
     private final int firstLine;
 
     /** Makes an empty one. A key that it lacks is blamed on {@code firstLine}, unless that is 0. */
@@ -80,7 +83,16 @@ public final class PropertyFile {
     /** Returns the text with the key and where it stands in front. */
     public String at(String key, String text) {
         int line = lines.getOrDefault(key, firstLine);
-        return name + (line == 0 ? "" : ":" + line) + ": " + key + ": " + text;
+        return name + (line == 0 ? "" : ":" + line) + ": " + key + ": " + asWritten(text);
+    }
+
+    /** Puts references back in the place of their values, which may be secrets. */
+    public String asWritten(String text) {
+        String safe = text;
+        for (Map.Entry<String, String> reference : references.entrySet()) {
+            safe = reference.getKey().length() > 3 ? safe.replace(reference.getKey(), reference.getValue()) : safe;
+        }
+        return safe;
     }
 
     public ConfigException error(String key, String problem) {
@@ -121,11 +133,11 @@ public final class PropertyFile {
 
     void put(String key, String value, int line) {
         lines.put(key, line);
-        values.put(
-                key,
-                REFERENCE
-                        .matcher(value)
-                        .replaceAll(found -> Matcher.quoteReplacement(resolve(key, found.group(1), found.group(2)))));
+        values.put(key, REFERENCE.matcher(value).replaceAll(found -> {
+            String resolved = resolve(key, found.group(1), found.group(2));
+            references.put(resolved, found.group());
+            return Matcher.quoteReplacement(resolved);
+        }));
     }
 
     private String resolve(String key, String kind, String argument) {

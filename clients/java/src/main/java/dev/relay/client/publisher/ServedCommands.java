@@ -21,7 +21,7 @@ final class ServedCommands {
     private static final int FAILED = 2;
 
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-private record Served(byte[] line, CommandHandler handler) {}
+    private record Served(byte[] line, CommandHandler handler) {}
 
     private final Backlog backlog;
     private final Map<String, Served> byId = new LinkedHashMap<>();

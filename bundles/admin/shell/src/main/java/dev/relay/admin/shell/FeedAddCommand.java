@@ -27,6 +27,7 @@ public final class FeedAddCommand extends FeedCommand {
             index = 2,
             name = "options",
             multiValued = true,
+            censor = true,
             description = "name=value ...; relay:plugins TYPE lists them")
     @Completion(OptionCompleter.class)
     @Nullable

@@ -21,6 +21,7 @@ public final class FeedUpdateCommand extends FeedCommand {
             name = "options",
             required = true,
             multiValued = true,
+            censor = true,
             description = "name=value ...; name= goes back to the default")
     @Completion(OptionCompleter.class)
     List<String> options;

@@ -19,6 +19,9 @@ public abstract class ShellCommand implements Action {
 
     @Override
     public final @Nullable Object execute() throws Exception {
+        // Karaf names the thread after the whole command line, and the log shows that name.
+        Thread thread = Thread.currentThread();
+        thread.setName(thread.getName().split("\\s", 2)[0]);
         try {
             run(System.out);
         } catch (AdminException e) {

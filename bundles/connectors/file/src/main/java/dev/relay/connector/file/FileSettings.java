@@ -41,6 +41,9 @@ record FileSettings(
     static FileSettings of(Options options) {
         if (!options.text("start").matches("(?i)beginning|end")) {
             throw new OptionException("start", "it must be beginning or end");
+        } else if (options.text("format").startsWith("json")
+                && options.path("path").toString().matches("(?is).*\\.[ct]sv\\*?")) {
+            throw new OptionException("format", "these files would be read as JSON; set it to csv");
         } else if (options.duration("poll.interval").toMillis() < 1) {
             throw new OptionException("poll.interval", "it must be at least 1ms");
         }

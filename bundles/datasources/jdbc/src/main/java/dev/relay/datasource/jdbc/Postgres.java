@@ -40,6 +40,8 @@ final class Postgres extends Database {
     Connection connect(Driver driver, String url, Properties login, Options settings) throws SQLException {
         // Text then fits a date, a UUID or JSON as a literal would.
         login.setProperty("stringtype", "unspecified");
+        // Else a value's text would change once its statement has run a few times.
+        login.setProperty("binaryTransfer", "false");
         login.setProperty("maxResultBuffer", "32M");
         login.setProperty("adaptiveFetch", "true");
         login.setProperty("adaptiveFetchMaximum", "2000");

@@ -21,7 +21,7 @@ record SqlTable(@Nullable String schema, String name, String type) {
                         rows.getString("TABLE_NAME"),
                         String.valueOf(rows.getString("TABLE_TYPE")));
                 if (table.type().matches("(?!SYSTEM|TEMP).*(TABLE|VIEW)")
-                        && !"information_schema".equalsIgnoreCase(table.schema())) {
+                        && !String.valueOf(table.schema()).matches("(?i)information_schema|pg_catalog")) {
                     tables.add(table);
                 }
             }

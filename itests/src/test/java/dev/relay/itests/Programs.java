@@ -1,0 +1,57 @@
+package dev.relay.itests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/** Finds and runs other programs. */
+final class Programs {
+    private Programs() {}
+
+    /**
+     * Returns a program on the path, or skips the test.
+     *
+     * @param elsewhere folders to look in too, in which one name may be {@code *}
+     */
+    static Path require(String name, String... elsewhere) {
+        Optional<Path> found = Stream.concat(
+                        Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of(elsewhere))
+                .flatMap(Programs::folders)
+                .map(folder -> folder.resolve(name))
+                .filter(Files::isExecutable)
+                .findFirst();
+        Assumptions.assumeTrue(found.isPresent(), name + " is not installed");
+        return found.orElseThrow();
+    }
+
+    static String ofTheJdk(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
+    /** Returns the output of a program, which must succeed. */
+    static String run(Path folder, String... words) throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(words)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        return output;
+    }
+
+    private static Stream<Path> folders(String pattern) {
+        String[] parts = pattern.split("/\\*/", 2);
+        return parts.length == 1
+                ? Stream.of(Path.of(pattern))
+                : Stream.ofNullable(new File(parts[0]).listFiles())
+                        .flatMap(Stream::of)
+                        .map(folder -> folder.toPath().resolve(parts[1]));
+    }
+}
