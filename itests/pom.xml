@@ -69,9 +69,12 @@
           <!-- Pax Exam gives Karaf the standard input, over which Failsafe would talk to its fork. -->
           <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
           <forkedProcessTimeoutInSeconds>720</forkedProcessTimeoutInSeconds>
+          <!-- These tests spend much of their time waiting for Karaf. -->
+          <forkCount>2</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <relay.archive>${project.basedir}/../karaf-assembly/target/relay-${project.version}.tar.gz</relay.archive>
+            <relay.fork>${surefire.forkNumber}</relay.fork>
             <relay.version>${project.version}</relay.version>
             <maven.home>${maven.home}</maven.home>
             <karaf.version>${karaf.version}</karaf.version>

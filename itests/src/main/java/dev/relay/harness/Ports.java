@@ -9,9 +9,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Finds free ports on loopback. */
 public final class Ports {
-    /** Below the range from which the system gives out ports, so that none is taken while its server is down. */
-    private static final AtomicInteger NEXT =
-            new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
+    /** Below the range from which the system gives out ports, so that none is taken while its server is down. Each fork has its own. */
+    private static final AtomicInteger NEXT = new AtomicInteger(10_000
+            + 5000 * Integer.getInteger("relay.fork", 0)
+            + (int) (ProcessHandle.current().pid() % 40) * 100);
 
     private Ports() {}
 
