@@ -33,6 +33,7 @@
     <netty.version>4.2.21.Final</netty.version>
     <jackson.version>2.23.0</jackson.version>
     <fastcsv.version>4.4.0</fastcsv.version>
+    <fastexcel.version>0.20.2</fastexcel.version>
     <hikari.version>7.1.0</hikari.version>
     <h2.version>2.5.252</h2.version>
     <postgresql.version>42.7.15</postgresql.version>
@@ -65,6 +66,8 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-loadfile</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-audit</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-client</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-rest</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-file-datasource</artifactId><version>${project.version}</version></dependency>

@@ -26,6 +26,8 @@
     <module>admin/check</module>
     <module>connectors/file</module>
     <module>deploy</module>
+    <module>audit</module>
+    <module>loadfile</module>
     <module>datasources/jdbc</module>
     <module>datasources/file</module>
     <module>datasources/rest</module>

@@ -30,11 +30,14 @@
     </dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-loadfile</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-audit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-client</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-rest</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file-datasource</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-jdbc</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.dhatim</groupId><artifactId>fastexcel</artifactId><version>${fastexcel.version}</version><scope>test</scope></dependency>
     <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>test</scope></dependency>
     <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>${postgresql.version}</version><scope>test</scope></dependency>
     <dependency><groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>${sqlite.version}</version><scope>test</scope></dependency>

@@ -16,5 +16,7 @@
   <dependencies>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-protocol</artifactId></dependency>
     <dependency><groupId>de.siegmar</groupId><artifactId>fastcsv</artifactId></dependency>
+    <dependency><groupId>org.dhatim</groupId><artifactId>fastexcel-reader</artifactId><version>${fastexcel.version}</version></dependency>
+    <dependency><groupId>org.dhatim</groupId><artifactId>fastexcel</artifactId><version>${fastexcel.version}</version><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -10,6 +10,8 @@ from ._lines import Value, plain_line
 
 _LOG = logging.getLogger("relay_client")
 _MAX_RUNNING = 16
+_MAX_DEFINITION_BYTES = 250 << 10
+_MAX_RESPONSE_BYTES = 1 << 20
 _FAILED = 2
 
 
@@ -47,6 +49,8 @@ class Commands:
         if not 1 <= len(command) <= 255:
             raise ValueError("a command's id must have 1 to 255 characters")
         line = plain_line("C", {**attributes, "I": command})
+        if len(line) > _MAX_DEFINITION_BYTES:
+            raise ValueError(f"a command's definition may have {_MAX_DEFINITION_BYTES} bytes")
         with self._lock:
             self._served[command] = (line, handler)
             self._backlog.say(self._backlog.connection, line)
@@ -84,4 +88,7 @@ class Commands:
 
 
 def _line_of(request: str, response: Response) -> bytes:
-    return plain_line("R", {**response.fields, "I": request, "S": response.status, "M": response.message})
+    line = plain_line("R", {**response.fields, "I": request, "S": response.status, "M": response.message})
+    if len(line) <= _MAX_RESPONSE_BYTES:
+        return line
+    return _line_of(request, Response(f"it ran, but its response is larger than {_MAX_RESPONSE_BYTES} bytes", _FAILED))

@@ -2,7 +2,7 @@
 <features name="relay-${project.version}" xmlns="http://karaf.apache.org/xmlns/features/v1.6.0">
   <!-- Bundles stop in the reverse order of their start levels: feeds first, and what they write to last. -->
 
-  <feature name="relay" version="${project.version}" description="The relay: core, journal, rules, socket feed, links and shell">
+  <feature name="relay" version="${project.version}" description="The relay: core, journal, rules, socket feed, links, message log, LoadFile and shell">
     <feature>relay-base</feature>
     <bundle start-level="60">mvn:io.netty/netty-common/${netty.version}</bundle>
     <bundle start-level="60">mvn:io.netty/netty-buffer/${netty.version}</bundle>
@@ -13,6 +13,8 @@
     <bundle start-level="60">mvn:io.netty/netty-handler/${netty.version}</bundle>
     <bundle start-level="71">mvn:dev.relay/relay-journal/${project.version}</bundle>
     <bundle start-level="71">mvn:dev.relay/relay-transform/${project.version}</bundle>
+    <bundle start-level="71">mvn:dev.relay/relay-audit/${project.version}</bundle>
+    <bundle start-level="71">mvn:dev.relay/relay-loadfile/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-center-link/${project.version}</bundle>
     <bundle start-level="72">mvn:dev.relay/relay-ami-link/${project.version}</bundle>
     <bundle start-level="73">mvn:dev.relay/relay-deploy/${project.version}</bundle>

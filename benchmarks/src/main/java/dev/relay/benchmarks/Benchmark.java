@@ -45,6 +45,8 @@ public final class Benchmark {
                     "%nPause of a feed while its plugin is upgraded: median %.0f ms, longest %.0f ms%n",
                     pause.median(),
                     pause.max());
+            benchmark.deleteWork();
+            LoadRate.measure(benchmark.unpack());
         } finally {
             for (Subject subject : benchmark.subjects) {
                 subject.close();
@@ -56,8 +58,15 @@ public final class Benchmark {
     private void setUp() throws IOException, InterruptedException {
         deleteWork();
         subjects.add(new Subject("guaranteed, Center protocol", unpack(), true, Job.PASS, new ProtocolSink()));
-        subjects.add(new Subject("the same, with rules", unpack(), true, Job.RULES, new ProtocolSink()));
-        subjects.add(new Subject("the same, with 200 more rules", unpack(), true, Job.MANY_RULES, new ProtocolSink()));
+        subjects.add(new Subject(
+                "the same, without the message log",
+                unpack(),
+                true,
+                Job.PASS,
+                new ProtocolSink(),
+                "ami.log.messages=false"));
+        subjects.add(new Subject("the first, with rules", unpack(), true, Job.RULES, new ProtocolSink()));
+        subjects.add(new Subject("the first, with 200 more rules", unpack(), true, Job.MANY_RULES, new ProtocolSink()));
         subjects.add(new Subject("not guaranteed, Center protocol", unpack(), false, Job.PASS, new ProtocolSink()));
         subjects.add(new Subject("guaranteed, ami://", unpack(), true, Job.PASS, new LineSink()));
     }

@@ -29,7 +29,8 @@ final class Subject implements AutoCloseable {
     private final Sink sink;
     private final Distribution relay;
 
-    Subject(String name, Distribution relay, boolean guaranteed, Job job, Sink sink) throws IOException {
+    Subject(String name, Distribution relay, boolean guaranteed, Job job, Sink sink, String... settings)
+            throws IOException {
         this.job = job;
         job.writeTo(relay.home().resolve("etc"));
         this.name = name;
@@ -39,7 +40,9 @@ final class Subject implements AutoCloseable {
                 "ami.centers=sink=" + sink.address(),
                 "ami.relay.guaranteed.messaging.enabled=" + guaranteed,
                 "ami.relay.journal.max.size=1GiB",
-                "ami.port.wait.for.center=true");
+                "ami.log.messages.max.files=2",
+                "ami.port.wait.for.center=true",
+                String.join("\n", settings));
         relay.javaOptions("-Xmx512m " + requireNonNullElse(System.getenv("RELAY_JAVA_OPTS"), ""))
                 .start();
     }

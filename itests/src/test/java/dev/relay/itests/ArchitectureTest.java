@@ -32,6 +32,8 @@ class ArchitectureTest {
         "connector.amilink,    api protocol",
         "connector.file,       api",
         "deploy,               api host",
+        "audit, api host protocol",
+        "loadfile, api protocol formats",
         "testkit,              api",
         "client.center,        api protocol",
         "client.publisher, api protocol",

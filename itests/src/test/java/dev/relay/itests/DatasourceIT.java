@@ -99,6 +99,12 @@ class DatasourceIT extends PackagedTest {
         assertThat(postgres.count("select count(*) from t")).isZero();
         assertThat(relay.shell("center:upload pg t good.csv", "center:query pg 'select max(at) from t'"))
                 .contains("Uploaded 5000 rows", "2024-03-09T10:00:00Z");
+        Files.writeString(relay.home().resolve("codes.csv"), "v;d;px\n1.10;2024-03-15;1\n");
+        assertThat(relay.shell(
+                        "center:query pg 'create table c (v text, d text, px int)'",
+                        "center:upload pg c codes.csv",
+                        "center:query --json pg 'table c'"))
+                .contains("[{\"v\":\"1.10\",\"d\":\"2024-03-15\",\"px\":1}]");
         assertThat(postgres.count("select count(*) from t where at = '2024-03-09 10:00'"))
                 .isEqualTo(5000);
     }

@@ -187,6 +187,24 @@ class JdbcTest extends DatasourceBench {
     }
 
     @Test
+    void oneOperationsSettingsDoNotReachTheNext() throws Exception {
+        start("jdbc:h2:mem:");
+        center.query(h2, "create schema other; set schema other");
+        assertThat(center.query(h2, "select current_schema s")).containsExactly(Map.of("S", "PUBLIC"));
+        assertRefused(h2, "create schema other", "already exists");
+    }
+
+    @Test
+    void sqliteComparesDecimalsAsNumbersAndDropsNothing() throws Exception {
+        start("jdbc:sqlite:" + root + "/");
+        Datasource db = Datasource.of("db", "jdbc", "jdbc:sqlite:" + root + "/db");
+        assertThat(center.query(db, "select 5.0 > ? as larger, ';a' b; -- c", new BigDecimal("1.50")))
+                .containsExactly(Map.of("larger", 1L, "b", ";a"));
+        assertRefused(db, "select 1; select 2", "one statement at a time");
+        assertRefused(db, "select ?", "1 placeholders for 0 parameters");
+    }
+
+    @Test
     void aWrongPasswordOrOptionIsNamedAtOnce() throws Exception {
         start("jdbc:h2:mem:");
         center.query(h2, "select 1");

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.audit.LogComponent;
+import dev.relay.audit.ReplayTask;
 import dev.relay.connector.amilink.AmiLinkFactory;
 import dev.relay.connector.centerlink.ProtocolLinkFactory;
 import dev.relay.connector.file.FileFeedFactory;
@@ -18,11 +20,13 @@ import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.Origin;
+import dev.relay.host.audit.MessageLog;
 import dev.relay.host.config.Folders;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.rules.RuleCompiler;
 import dev.relay.journal.JournalComponent;
+import dev.relay.loadfile.LoadFileTask;
 import dev.relay.transform.CompilerComponent;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,6 +42,7 @@ final class WiredRelay implements AutoCloseable {
     final Path home;
     final int port = Ports.free();
     JournalFactory journal = new JournalComponent();
+    MessageLog.Factory log = new LogComponent();
     final RuleCompiler compiler = new CompilerComponent();
     Relay relay;
 
@@ -70,6 +75,9 @@ final class WiredRelay implements AutoCloseable {
         List.of(new JsonFormat(), new JsonLinesFormat(), new CsvFormat(), new LinesFormat())
                 .forEach(format -> relay.addFormat(format, Origin.NONE));
         relay.addFeedHandler(new FileFeedFactory(), Origin.NONE);
+        relay.addLog(log, Origin.NONE);
+        relay.addTask(new ReplayTask(), Origin.NONE);
+        relay.addTask(new LoadFileTask(), Origin.NONE);
         relay.addCompiler(compiler, Origin.NONE);
         relay.addJournal(journal, Origin.NONE);
         relay.addLink(new ProtocolLinkFactory(), Origin.NONE);

@@ -9,6 +9,7 @@ import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,20 @@ final class MemorySession implements Session, Commit {
     public void undefine(String command) {
         store.commands.remove(command);
     }
+
+    @Override
+    public CompletableFuture<String> invoke(String task, Map<String, String> arguments) {
+        return CompletableFuture.failedFuture(new IllegalStateException("the harness has no tasks"));
+    }
+
+    @Override
+    public void logAs(byte[] line, int from, int to) {}
+
+    @Override
+    public void log(byte[] line, int from, int to, boolean repeat) {}
+
+    @Override
+    public void logAlways() {}
 
     @Override
     public boolean isFull() {

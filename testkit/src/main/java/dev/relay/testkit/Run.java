@@ -80,7 +80,7 @@ final class Run implements AmiRelayIn {
     void stop() {
         stopping.countDown();
         for (long startNs = System.nanoTime();
-                !leftOver().isEmpty() && System.nanoTime() - startNs < STOP_MS * 1_000_000L; ) {
+                (thread.isAlive() || !leftOver().isEmpty()) && System.nanoTime() - startNs < STOP_MS * 1_000_000L; ) {
             LockSupport.parkNanos(1_000_000);
         }
         sessions.forEach(MemorySession::revoke);

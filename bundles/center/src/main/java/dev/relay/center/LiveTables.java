@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +21,18 @@ import org.jspecify.annotations.Nullable;
 final class LiveTables {
     private static final int MAX_SOURCES = 10_000;
 
+    /** How long after an old batch the tables wait for the next, which may renew a row, before they go by the clock again. */
+    private static final long CATCH_UP_MS = 2000;
+
     private final InstantSource clock;
     private final Map<String, Table> tables = new TreeMap<>();
     private final Map<String, Position> positions = new LinkedHashMap<>(16, 0.75f, true);
     private final Space space = new Space();
     private final TreeSet<StoredRow> expiring = new TreeSet<>(
             Comparator.comparingLong((StoredRow row) -> row.expiry).thenComparingLong(row -> row.serial));
+
+    private long oldBatchMillis;
+    private long catchingUpUntilMillis;
 
     LiveTables(InstantSource clock) {
         this.clock = clock;
@@ -39,16 +46,25 @@ final class LiveTables {
         positions.remove(source);
     }
 
-    /** Applies a batch, and stores the position unless that is null. */
+    /** Applies a batch as of the time when it was journaled, and stores the position unless that is null. */
     synchronized void apply(
-            String source, @Nullable Position position, EventReader event, BiConsumer<Integer, String> refuse) {
-        expire();
+            String source,
+            @Nullable Position position,
+            long timeMillis,
+            EventReader event,
+            BiConsumer<Integer, String> refuse) {
+        if (timeMillis < clock.millis() - CATCH_UP_MS / 2) {
+            oldBatchMillis = timeMillis;
+            catchingUpUntilMillis = clock.millis() + CATCH_UP_MS;
+        }
+        long nowMillis = Math.min(timeMillis, now());
+        expire(nowMillis);
         String shared = source.intern();
         while (event.next()) {
             if (event.kind() == EventKind.DELETE) {
                 Table table = tables.get(event.shape().type());
                 remove(table == null ? null : table.row(event.id()));
-            } else if (!upsert(event, shared)) {
+            } else if (!upsert(event, shared, nowMillis)) {
                 refuse.accept(event.index(), space.refusal());
             }
         }
@@ -60,13 +76,16 @@ final class LiveTables {
         }
     }
 
-    /** Puts rows in the place of all those of these types that the source was the last to write. */
-    synchronized void replace(String source, List<String> types, List<Batch> rows) {
+    /** Puts rows in the place of all those of these types that the source was the last to write, and returns how many did not fit. */
+    synchronized long replace(String source, List<String> types, List<Batch> rows) {
         types.stream()
                 .flatMap(type -> Stream.ofNullable(tables.get(type)))
                 .forEach(table -> table.rowsOf(source).forEach(this::remove));
         EventReader reader = new EventReader();
-        rows.forEach(batch -> apply(source, null, reader.reset(batch), (index, reason) -> {}));
+        AtomicLong refused = new AtomicLong();
+        rows.forEach(batch ->
+                apply(source, null, clock.millis(), reader.reset(batch), (index, reason) -> refused.incrementAndGet()));
+        return refused.get();
     }
 
     synchronized void limit(long maxBytes) {
@@ -78,7 +97,14 @@ final class LiveTables {
     }
 
     synchronized void expire() {
-        long nowMillis = clock.millis();
+        expire(now());
+    }
+
+    private long now() {
+        return clock.millis() < catchingUpUntilMillis ? oldBatchMillis : clock.millis();
+    }
+
+    private void expire(long nowMillis) {
         while (!expiring.isEmpty() && expiring.first().expiry <= nowMillis) {
             remove(expiring.first());
         }
@@ -95,7 +121,7 @@ final class LiveTables {
         return table == null ? null : table.select(id, limit);
     }
 
-    private boolean upsert(EventReader event, String source) {
+    private boolean upsert(EventReader event, String source, long nowMillis) {
         String type = event.shape().type();
         Table table = tables.get(type);
         if (table == null) {
@@ -113,7 +139,7 @@ final class LiveTables {
         if (event.hasExpiry()) {
             expiring.remove(row);
             row.expiry = event.expiry();
-            if (row.expiry != 0 && row.expiry <= clock.millis()) {
+            if (row.expiry != 0 && row.expiry <= nowMillis) {
                 remove(row);
             } else if (row.expiry != 0) {
                 expiring.add(row);

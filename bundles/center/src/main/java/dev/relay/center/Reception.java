@@ -33,6 +33,7 @@ final class Reception implements CenterHandler {
         tables.apply(
                 delivery.source().key(),
                 delivery.isReplay() ? null : delivery.position(),
+                delivery.timeMillis(),
                 delivery.reader(),
                 delivery::refuse);
     }
@@ -67,14 +68,24 @@ final class Reception implements CenterHandler {
 
     @Override
     public void snapshot(Snapshot snapshot) {
-        tables.replace(snapshot.source().key(), snapshot.types(), snapshot.batches());
+        long lacking = tables.replace(snapshot.source().key(), snapshot.types(), snapshot.batches());
         awaitingSnapshot.remove(snapshot.source().key());
-        refusedSnapshots.remove(snapshot.source().relayId());
+        refusedSnapshots.compute(
+                snapshot.source().relayId(),
+                (relay, old) -> lacking == 0
+                        ? null
+                        : lacking + " of its " + snapshot.size() + " rows did not fit center.max.size");
+    }
+
+    /** Returns why the last snapshot of a relay was not taken whole; null if it was. */
+    @Nullable
+    String shortfallOf(String relayId) {
+        return refusedSnapshots.get(relayId);
     }
 
     List<Problem> problems() {
         return refusedSnapshots.entrySet().stream()
-                .map(refused -> Problem.warning("the reference Center started without a snapshot of " + refused.getKey()
+                .map(refused -> Problem.warning("the reference Center lacks a whole snapshot of " + refused.getKey()
                         + ", which center:snapshot asks for again: " + refused.getValue()))
                 .toList();
     }

@@ -54,7 +54,8 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
                 this::relays,
                 () -> policy,
                 new Registrations(configFile.resolveSibling("center.datasources"), root),
-                adapters);
+                adapters,
+                reception);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor is shut down.

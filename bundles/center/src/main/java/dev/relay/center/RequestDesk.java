@@ -13,6 +13,7 @@ import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.Options;
 import dev.relay.client.center.ConnectedRelay;
 import dev.relay.client.center.LiveSession;
+import dev.relay.client.center.Snapshot;
 import dev.relay.formats.RowFile;
 import dev.relay.formats.table.TableOptions;
 import dev.relay.host.admin.AdminException;
@@ -25,6 +26,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -48,12 +50,15 @@ final class RequestDesk implements CenterRequests {
     private final Supplier<DatasourcePolicy> policy;
     private final Registrations registrations;
     private final LocalAdapters local;
+    private final Reception reception;
 
     RequestDesk(
             Supplier<List<ConnectedRelay>> connected,
             Supplier<DatasourcePolicy> policy,
             Registrations registrations,
-            LocalAdapters local) {
+            LocalAdapters local,
+            Reception reception) {
+        this.reception = reception;
         this.connected = connected;
         this.policy = policy;
         this.registrations = registrations;
@@ -96,7 +101,7 @@ final class RequestDesk implements CenterRequests {
     public List<Restored> snapshot(@Nullable String relay) {
         return named(relay).stream()
                 .map(each -> await(each.snapshot()))
-                .map(taken -> new Restored(taken.source().relayId(), taken.types(), taken.size(), taken.sequence()))
+                .map(this::restored)
                 .toList();
     }
 
@@ -149,13 +154,23 @@ final class RequestDesk implements CenterRequests {
         Registrations.Registration found = registrations.find(datasource);
         try (RowFile rows = RowFile.open(policy.get().root().resolve(file), layoutOf(layout))) {
             rows.notes().forEach(notes);
+            // A database knows its columns' types better than they can be told from the file.
+            Iterator<Map<String, @Nullable Object>> each =
+                    rows.iterator(found.datasource().url().startsWith("jdbc:"));
             return ask(() -> found.local()
-                    ? local.run(
-                            new Request.Access(found.datasource(), operation), policy.get(), rows.iterator(), row -> {})
-                    : relayOf(found).upload(found.datasource(), operation, rows.iterator()));
+                    ? local.run(new Request.Access(found.datasource(), operation), policy.get(), each, row -> {})
+                    : relayOf(found).upload(found.datasource(), operation, each));
         } catch (IOException | UncheckedIOException e) {
             throw new AdminException(file + ": " + Causes.describe(e) + "; nothing was stored", e);
         }
+    }
+
+    private Restored restored(Snapshot taken) {
+        String shortfall = reception.shortfallOf(taken.source().relayId());
+        if (shortfall != null) {
+            throw new AdminException("the snapshot of " + taken.source().relayId() + " is not whole: " + shortfall);
+        }
+        return new Restored(taken.source().relayId(), taken.types(), taken.size(), taken.sequence());
     }
 
     private TableOptions layoutOf(Map<String, String> layout) {

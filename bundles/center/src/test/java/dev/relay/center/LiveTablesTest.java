@@ -66,9 +66,23 @@ class LiveTablesTest {
         assertThat(rows()).containsExactly("a {x=2}", "d {x=1}");
     }
 
+    @Test
+    void aRowThatWasRenewedInTimeKeepsItsFieldsHoweverLateThatComes() {
+        nowMillis = 60_000;
+        applyOf(1000, Event.upsert("T", "a").with("x", 1).expiringAt(2000));
+        tables.expire();
+        applyOf(1500, Event.upsert("T", "a").with("y", 2).expiringAt(90_000));
+
+        assertThat(rows()).containsExactly("a {x=1, y=2}");
+    }
+
     private void apply(Event... events) {
+        applyOf(nowMillis, events);
+    }
+
+    private void applyOf(long timeMillis, Event... events) {
         EventReader reader = new EventReader().reset(Batch.of("me", List.of(events)));
-        tables.apply("source", new Position(1, 1), reader, (index, reason) -> refused.add(index));
+        tables.apply("source", new Position(1, 1), timeMillis, reader, (index, reason) -> refused.add(index));
     }
 
     private List<String> rows() {

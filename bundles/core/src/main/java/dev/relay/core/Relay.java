@@ -12,10 +12,14 @@ import dev.relay.api.link.Answer;
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.api.link.Request;
 import dev.relay.api.link.RequestException;
+import dev.relay.api.task.Task;
+import dev.relay.core.audit.LogQueue;
 import dev.relay.core.config.ConfigReader;
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.feed.FeedHost;
 import dev.relay.core.feed.Feeds;
+import dev.relay.core.feed.TaskFiles;
+import dev.relay.core.feed.Tasks;
 import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.request.Dispatcher;
 import dev.relay.core.roster.Roster;
@@ -25,11 +29,13 @@ import dev.relay.core.snapshot.SnapshotKeeper;
 import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
+import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.Origin;
 import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.Reporter;
+import dev.relay.host.audit.MessageLog;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
@@ -65,6 +71,8 @@ public final class Relay implements AutoCloseable {
     private final List<PluginStatus> unusable = new CopyOnWriteArrayList<>();
     private final RuleGate gate = new RuleGate();
     private final RuleKeeper rules = new RuleKeeper(gate, this::queryForTable);
+    private final LogQueue log = new LogQueue();
+    private final Tasks tasks = new Tasks(this::taskFiles);
     private final Roster roster = new Roster();
     private final Operations operations;
     private final SnapshotKeeper snapshots;
@@ -101,7 +109,8 @@ public final class Relay implements AutoCloseable {
                 roster, snapshots, operations, () -> requireNonNull(config).datasources()));
         this.folders = folders;
         this.feeds = new Feeds(
-                new FeedHost(pipeline, gate, roster, journal::settings, () -> centerSeen, handlerDeadline), connectors);
+                new FeedHost(pipeline, gate, roster, log, tasks, journal::settings, () -> centerSeen, handlerDeadline),
+                connectors);
         this.feedDesk = new FeedDesk(this, feeds, connectors);
         this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
         this.administration = new RelayAdministration(
@@ -111,6 +120,7 @@ public final class Relay implements AutoCloseable {
     public synchronized void start() {
         reload();
         snapshots.start();
+        log.start();
         ticker.start();
     }
 
@@ -184,6 +194,24 @@ public final class Relay implements AutoCloseable {
         pipeline.linksChanged();
     }
 
+    public void addTask(Task task, Origin origin) {
+        tasks.plugins().add(task, origin);
+    }
+
+    /** Returns once the task's runs have been cancelled. */
+    public void removeTask(Task task) {
+        tasks.remove(task);
+    }
+
+    public void addLog(MessageLog.Factory factory, Origin origin) {
+        log.add(factory, origin);
+    }
+
+    /** Returns once the factory's log is closed. Messages wait for another, up to a limit. */
+    public void removeLog(MessageLog.Factory factory) {
+        log.remove(factory);
+    }
+
     public void addAdapter(DatasourceAdapterFactory factory, Origin origin) {
         connectors.adapters().add(factory, origin);
     }
@@ -201,6 +229,7 @@ public final class Relay implements AutoCloseable {
         feeds.close();
         pipeline.close();
         snapshots.close();
+        log.close();
         rules.close();
         journal.close();
     }
@@ -212,6 +241,10 @@ public final class Relay implements AutoCloseable {
     /** Returns the services that could not even be made. */
     List<PluginStatus> unusable() {
         return unusable;
+    }
+
+    LogQueue log() {
+        return log;
     }
 
     SnapshotKeeper snapshots() {
@@ -232,6 +265,8 @@ public final class Relay implements AutoCloseable {
                         connectors.links().status(),
                         connectors.formats().status(),
                         connectors.adapters().status(),
+                        tasks.plugins().status(),
+                        log.plugins(),
                         rules.plugins(),
                         journal.plugins(),
                         unusable)
@@ -272,6 +307,14 @@ public final class Relay implements AutoCloseable {
         }
         return operations.run(
                 new Request.Access(datasource, operation), current.datasources().forAdmin(), transfer);
+    }
+
+    private TaskFiles taskFiles() {
+        RelayConfig current = config;
+        if (current == null) {
+            throw new AdminException("no configuration is in force; relay:status says why");
+        }
+        return new TaskFiles(folders.root(), current.resources(), current.log().folder());
     }
 
     private void centerConnected() {
@@ -345,6 +388,7 @@ public final class Relay implements AutoCloseable {
         candidate = null;
         configError = null;
         snapshots.configure(read.snapshots());
+        log.configure(read.log());
         // A Center has its cursor before any route can name it.
         pipeline.configure(read.centers());
         reconcile();

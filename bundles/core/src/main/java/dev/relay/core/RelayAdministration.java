@@ -14,6 +14,7 @@ import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.RelayStatus;
 import dev.relay.host.admin.RuleAdministration;
+import dev.relay.host.admin.RunningTask;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.config.Causes;
 import dev.relay.host.journal.Damage;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -125,6 +127,7 @@ final class RelayAdministration implements Administration {
         List<Problem> dismissed = new ArrayList<>(incidents());
         pipeline.dismissIncidents();
         relay.snapshots().acceptGap();
+        relay.log().dismiss();
         dismissedLosses.addAll(losses());
         dismissed.removeAll(incidents());
         return dismissed;
@@ -133,6 +136,11 @@ final class RelayAdministration implements Administration {
     @Override
     public Session openSession(String login) {
         return feeds.openShellSession(login);
+    }
+
+    @Override
+    public RunningTask startTask(String type, Map<String, String> arguments) {
+        return feeds.startTask(type, arguments);
     }
 
     @Override
@@ -203,6 +211,7 @@ final class RelayAdministration implements Administration {
     private List<Problem> incidents() {
         List<Problem> incidents = new ArrayList<>(pipeline.incidents());
         incidents.addAll(relay.snapshots().problems());
+        incidents.addAll(relay.log().problems());
         losses().stream()
                 .filter(loss -> !dismissedLosses.contains(loss))
                 .forEach(loss -> incidents.add(Problem.error("journal: " + loss + " (relay:dismiss clears this)")));

@@ -8,11 +8,13 @@ import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.task.Task;
 import dev.relay.core.support.PluginCalls;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.admin.Origin;
 import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Reporter;
+import dev.relay.host.audit.MessageLog;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.Folders;
 import dev.relay.host.journal.JournalFactory;
@@ -105,6 +107,16 @@ public final class RelayComponent {
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
     void addAdapter(ServiceReference<DatasourceAdapterFactory> reference) {
         offer(reference, relay::addAdapter, relay::removeAdapter);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addTask(ServiceReference<Task> reference) {
+        offer(reference, relay::addTask, relay::removeTask);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC, unbind = "withdraw")
+    void addLog(ServiceReference<MessageLog.Factory> reference) {
+        offer(reference, relay::addLog, relay::removeLog);
     }
 
     void withdraw(ServiceReference<?> reference) {

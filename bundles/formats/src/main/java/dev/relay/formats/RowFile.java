@@ -1,99 +1,125 @@
 package dev.relay.formats;
 
-import dev.relay.formats.json.JsonRows;
 import dev.relay.formats.table.Column;
-import dev.relay.formats.table.ColumnType;
-import dev.relay.formats.table.TableFile;
+import dev.relay.formats.table.FileBytes;
+import dev.relay.formats.table.TableException;
 import dev.relay.formats.table.TableOptions;
-import dev.relay.formats.table.TableRows;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a file, by column name: JSON or JSON Lines if it is named so, else delimited text. For one thread. */
-public final class RowFile implements Closeable {
-    private interface Reader {
-        @Nullable
-        Map<String, @Nullable Object> next() throws IOException;
+/**
+ * The rows of a file of any kind: delimited text, a workbook, JSON Lines or JSON, gzipped or not. Its memory does not
+ * grow with the file. For one thread.
+ */
+public interface RowFile extends Closeable {
+    static RowFile open(Path file, TableOptions options) throws IOException {
+        return open(file, options, fraction -> {});
     }
 
-    private final List<String> columns;
-    private final List<String> notes;
-    private final Reader reader;
-    private final Closeable source;
-
-    private RowFile(List<String> columns, List<String> notes, Reader reader, Closeable source) {
-        this.columns = columns;
-        this.notes = notes;
-        this.reader = reader;
-        this.source = source;
+    /** Finds the file's layout, which may mean reading all of it, and reports how far that has come, from 0 to 1. */
+    static RowFile open(Path file, TableOptions options, DoubleConsumer progress) throws IOException {
+        FileBytes bytes = new FileBytes(file, progress);
+        RowFile rows =
+                JsonFile.isOne(file, bytes) ? new JsonFile(file, bytes, options) : new TabularFile(bytes, options);
+        bytes.surveyed();
+        return rows;
     }
 
-    public static RowFile open(Path file, TableOptions options) throws IOException {
-        if (file.toString().matches("(?is).*\\.(json|jsonl|ndjson)")) {
-            JsonRows rows = new JsonRows(Files.newInputStream(file), "");
-            return new RowFile(List.of(), List.of(), rows::next, rows);
-        }
-        TableFile table = TableFile.inspect(file, options);
-        List<String> names = table.columns().stream().map(Column::name).toList();
-        TableRows rows = table.open();
-        return new RowFile(
-                names,
-                table.notes(),
-                () -> {
-                    if (!rows.next()) {
-                        return null;
-                    }
-                    Map<String, @Nullable Object> row = new LinkedHashMap<>();
-                    for (int column = 0; column < names.size(); column++) {
-                        if (!table.columns().get(column).type().equals(ColumnType.SKIP)) {
-                            row.put(names.get(column), rows.value(column));
-                        }
-                    }
-                    return row;
-                },
-                rows);
+    /** Returns the place of a name, in any letter case if none is spelt so; -1 if there is none. */
+    static int placeOf(String name, List<String> names) {
+        int exact = names.indexOf(name);
+        return exact >= 0
+                ? exact
+                : IntStream.range(0, names.size())
+                        .filter(place -> names.get(place).equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElse(-1);
     }
 
-    /** Returns the header's names; none for JSON. */
-    public List<String> columns() {
-        return columns;
-    }
+    /** Returns how it is read, in words, by what each says. */
+    Map<String, String> layout();
+
+    /** Returns a table's columns; none for JSON, where each row names its own. */
+    List<Column> columns();
 
     /** Returns what a user may not expect of the reading. */
-    public List<String> notes() {
-        return notes;
-    }
+    List<String> notes();
 
-    /** Returns the next row, or null at the end. The exception for a bad one gives its line. */
-    public @Nullable Map<String, @Nullable Object> next() throws IOException {
-        return reader.next();
+    /**
+     * Moves to the next row.
+     *
+     * @throws TableException if that row is bad; the next call goes on past it
+     */
+    boolean next() throws IOException;
+
+    /** Returns the names of the row's values. */
+    List<String> names();
+
+    @Nullable
+    Object value(int place) throws TableException;
+
+    /** Returns a value as it was written; null for null. */
+    @Nullable
+    String text(int place);
+
+    /** Returns the line on which the row starts. */
+    long line();
+
+    /** Returns the row about as it was written, a bad one too. */
+    String written();
+
+    double fractionRead();
+
+    /**
+     * Moves to the next row and returns it by name; null at the end.
+     *
+     * @param plainAsText whether a cell stays text if it is a number or date as SQL writes one
+     */
+    default @Nullable Map<String, @Nullable Object> nextRow(boolean plainAsText) throws IOException {
+        if (!next()) {
+            return null;
+        }
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        for (int place = 0; place < names().size(); place++) {
+            Object value = value(place);
+            String text = plainAsText && !columns().isEmpty() ? text(place) : null;
+            row.put(names().get(place), text != null && isPlain(text, value) ? text : value);
+        }
+        return row;
     }
 
     /** Returns the rows that are left. A bad one is an {@link UncheckedIOException}. */
-    public Iterator<Map<String, @Nullable Object>> iterator() {
-        return Stream.generate(this::nextUnchecked).takeWhile(Objects::nonNull).iterator();
+    default Iterator<Map<String, @Nullable Object>> iterator(boolean plainAsText) {
+        return Stream.generate(() -> nextUnchecked(plainAsText))
+                .takeWhile(Objects::nonNull)
+                .iterator();
     }
 
-    @Override
-    public void close() throws IOException {
-        source.close();
-    }
-
-    private @Nullable Map<String, @Nullable Object> nextUnchecked() {
+    private @Nullable Map<String, @Nullable Object> nextUnchecked(boolean plainAsText) {
         try {
-            return next();
+            return nextRow(plainAsText);
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
+    }
+
+    /** With a decimal comma 1.234 is plain to look at, and means another number. */
+    private static boolean isPlain(String text, @Nullable Object value) {
+        return value instanceof Number number
+                ? text.matches("[-+]?\\d+(\\.\\d+)?") && Double.parseDouble(text) == number.doubleValue()
+                : value instanceof Instant
+                        && text.matches("\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?Z?)?");
     }
 }

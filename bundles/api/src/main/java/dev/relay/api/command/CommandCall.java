@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One run of a command.
  *
  * @param user whom the Center says it acts for
- * @param arguments of the classes that an event's fields may have
+ * @param arguments of the classes that an event's fields may have; no socket session takes one named C, I or U
  */
 public record CommandCall(String command, String user, Map<String, @Nullable Object> arguments) {
     public CommandCall {

@@ -9,6 +9,7 @@ import dev.relay.api.event.Event;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.format.Codec;
 import dev.relay.api.format.Message;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
@@ -65,6 +66,28 @@ public interface Session extends AutoCloseable {
 
     /** Withdraws a command, if the session has it. */
     void undefine(String command);
+
+    /**
+     * Starts a task for this session's sender, who may have it read only what publishers may. It is cancelled if the session
+     * ends. The future gives its report, or fails with the cause.
+     */
+    CompletableFuture<String> invoke(String task, Map<String, String> arguments);
+
+    /**
+     * Gives the message log the realtime line that the last event was written from, which spares it writing one. The line must
+     * mean the same at any time and for any login, and the event must not be rolled back.
+     */
+    void logAs(byte[] line, int from, int to);
+
+    /**
+     * Gives the message log input that is neither an event nor rejected, as part of the next commit.
+     *
+     * @param repeat whether it was skipped because the position covers it
+     */
+    void log(byte[] line, int from, int to, boolean repeat);
+
+    /** Has the session logged even while the message log is off. */
+    void logAlways();
 
     /** Tells whether enough is written that the handler should commit before it writes more. */
     boolean isFull();

@@ -3,8 +3,8 @@ package dev.relay.api.link;
 import dev.relay.api.command.CommandResponse;
 import java.util.List;
 
-/** How a request ends, after any rows. Later releases may add kinds. */
-public sealed interface Answer {
+/** How a request ends, after any rows. The kinds are the records below, and later releases may add more. */
+public interface Answer {
     /** It was refused, or could not be finished. */
     record Failed(String reason) implements Answer {}
 

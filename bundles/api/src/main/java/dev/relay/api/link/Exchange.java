@@ -14,12 +14,11 @@ import org.osgi.annotation.versioning.ConsumerType;
 public interface Exchange {
     Request request();
 
-    /**
-     * Sends rows, once the Center has room for them. The batch is valid until the call returns.
-     *
-     * @param first the sequence number of the first, in a replay; else 0
-     */
-    void send(long first, Batch rows) throws IOException, InterruptedException;
+    /** Sends rows, once the Center has room for them. The batch is valid until the call returns. */
+    void send(Batch rows) throws IOException, InterruptedException;
+
+    /** Sends the rows of a replay likewise, with the first one's sequence number and when they were journaled. */
+    void send(Batch rows, long first, long timeMillis) throws IOException, InterruptedException;
 
     /** Returns the next rows of an upload; null after the last. */
     @Nullable

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** What a Center asks of the relay. Later releases may add kinds. */
-public sealed interface Request {
+/** What a Center asks of the relay. The kinds are the records below, and later releases may add more. */
+public interface Request {
     /**
      * Follows the live sessions and their commands, until it is cancelled. The rows are upserts and deletes, first of
      * all that there is and then of what changes, and an empty batch ends each update.

@@ -22,7 +22,7 @@ public final class Options {
     }
 
     /**
-     * Reads the declared options out of {@code given}. One that is missing or blank takes its default.
+     * Reads the declared options out of {@code given}. One that is missing or empty takes its default.
      *
      * @param root where relative paths start
      * @throws OptionException for the first value that does not fit its type
@@ -39,7 +39,7 @@ public final class Options {
                 continue;
             }
             String text = given.get(option.name());
-            if (text == null || text.isBlank()) {
+            if (text == null || (option.type() == OptionType.TEXT ? text.isEmpty() : text.isBlank())) {
                 text = option.defaultValue();
             }
             if (text != null) {

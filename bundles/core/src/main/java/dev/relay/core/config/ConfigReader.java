@@ -6,6 +6,7 @@ import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
+import dev.relay.host.audit.LogSettings;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.Folders;
 import dev.relay.host.config.PropertyFile;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 public final class ConfigReader {
     private static final String PORT = "ami.port";
     private static final String FEEDS = "ami.relay.feedhandlers.file";
+    private static final String RESOURCES = "ami.relay.plugins.resource.root.dir";
     private static final String FULL = "ami.relay.journal.full";
     private static final String SEGMENT = "ami.relay.journal.segment.size";
     private static final String RELAY_ID = "ami.relay.id";
@@ -33,7 +35,8 @@ public final class ConfigReader {
     private static final String CENTER_PREFIX = "center.";
 
     private static final List<Option> OPTIONS = Stream.concat(
-                    Stream.concat(RuleFiles.OPTIONS.stream(), SnapshotSettings.OPTIONS.stream()),
+                    Stream.of(RuleFiles.OPTIONS, SnapshotSettings.OPTIONS, LogSettings.OPTIONS)
+                            .flatMap(List::stream),
                     Stream.of(
                             Option.of(
                                     "ami.relay.transforms.debug",
@@ -46,6 +49,11 @@ public final class ConfigReader {
                                     OptionType.TEXT,
                                     "",
                                     "The URL prefixes that Centers may query"),
+                            Option.of(
+                                    RESOURCES,
+                                    OptionType.PATH,
+                                    "import",
+                                    "The folder that LoadFile and Replay may read for a publisher"),
                             Option.of(FEEDS, OptionType.PATH, "etc/relay.feedhandlers", "The feeds"),
                             Option.of(RELAY_ID, OptionType.TEXT, "relay_0", "The name that Centers know this relay by"),
                             Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
@@ -112,6 +120,8 @@ public final class ConfigReader {
                     debug,
                     SnapshotSettings.of(options),
                     DatasourcePolicy.read(file),
+                    LogSettings.of(options),
+                    options.path(RESOURCES).normalize(),
                     warnings(file, centers, feeds));
         } catch (OptionException e) {
             throw file.error(e.option(), Causes.describe(e));

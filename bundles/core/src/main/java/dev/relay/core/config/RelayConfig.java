@@ -1,10 +1,12 @@
 package dev.relay.core.config;
 
 import dev.relay.core.support.Connectors;
+import dev.relay.host.audit.LogSettings;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.datasource.DatasourcePolicy;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleKind;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +15,7 @@ import java.util.Set;
  * All that one good reading of the configuration says.
  *
  * @param feeds those that it sets itself, besides those in {@code feedFile}
+ * @param resources the folder that tasks may read for a publisher
  */
 public record RelayConfig(
         String relayId,
@@ -24,6 +27,8 @@ public record RelayConfig(
         Set<RuleKind> debug,
         SnapshotSettings snapshots,
         DatasourcePolicy datasources,
+        LogSettings log,
+        Path resources,
         List<String> warnings) {
     public List<String> centerNames() {
         return centers.stream().map(CenterConfig::name).toList();

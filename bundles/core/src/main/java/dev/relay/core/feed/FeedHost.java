@@ -1,5 +1,6 @@
 package dev.relay.core.feed;
 
+import dev.relay.core.audit.LogQueue;
 import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.roster.Roster;
 import dev.relay.core.rules.RuleGate;
@@ -20,6 +21,8 @@ public record FeedHost(
         Pipeline pipeline,
         RuleGate rules,
         Roster roster,
+        LogQueue log,
+        Tasks tasks,
         Supplier<@Nullable JournalSettings> settings,
         BooleanSupplier centerSeen,
         Duration deadline) {

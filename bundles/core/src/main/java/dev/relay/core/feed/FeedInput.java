@@ -71,15 +71,28 @@ final class FeedInput implements AmiRelayIn {
                 (work, executor) -> fail(new IllegalStateException("a callback of the handler hangs")));
     }
 
+    /** Makes the input of something that is no feed handler, and so has no format and is never restarted. */
+    static FeedInput withoutHandler(String name, FeedHost host) {
+        return new FeedInput(
+                name,
+                host,
+                new Tally(null),
+                () -> {
+                    throw new IllegalStateException(name + " has no format");
+                },
+                UnaryOperator.identity(),
+                failure -> {});
+    }
+
     @Override
     public Session open(String login, String remote) {
-        return add(new FeedSession(this, checked(login), checked(remote), null));
+        return add(new FeedSession(this, checked(login), checked(remote), null, false));
     }
 
     @Override
     public CompletableFuture<Session> resume(String login, String remote, String source, @Nullable Duration keep) {
         FeedSession.Source stored = new FeedSession.Source(checked(source), feed + "/" + source, keep);
-        FeedSession session = new FeedSession(this, checked(login), checked(remote), stored);
+        FeedSession session = new FeedSession(this, checked(login), checked(remote), stored, false);
         FeedSession older;
         synchronized (this) {
             add(session);
@@ -100,6 +113,14 @@ final class FeedInput implements AmiRelayIn {
     @Override
     public void fail(Throwable cause) {
         onFailure.accept(cause);
+    }
+
+    Session openForReplay(String login, String remote) {
+        return add(new FeedSession(this, checked(login), checked(remote), null, true));
+    }
+
+    FeedHost host() {
+        return host;
     }
 
     String feed() {

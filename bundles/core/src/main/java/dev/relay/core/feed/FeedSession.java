@@ -9,8 +9,11 @@ import dev.relay.api.feed.Session;
 import dev.relay.api.feed.SessionClosedException;
 import dev.relay.core.pipeline.Submission;
 import dev.relay.core.roster.Roster;
+import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.SessionStatus;
+import dev.relay.host.audit.MessageLog;
+import dev.relay.host.audit.Transcript;
 import dev.relay.host.journal.DeadLetter;
 import dev.relay.host.journal.SourcePosition;
 import dev.relay.host.rules.RuleSet;
@@ -24,6 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +39,7 @@ final class FeedSession implements Session {
     private static final int MAX_POSITION_BYTES = 64 << 10;
     private static final int MAX_LETTER_BYTES = 2 << 20;
     private static final int FULL_OF_LETTERS_BYTES = 256 << 10;
+    private static final int FULL_OF_LINES_BYTES = 256 << 10;
     private static final int MAX_COUNTERS = 16;
 
     /** What a position belongs to: its name for the handler, and its key in the journal. */
@@ -47,9 +52,11 @@ final class FeedSession implements Session {
     private final String remote;
     private final @Nullable Source source;
     private final Tally tally;
+    private final SessionLog log;
     private final Roster.Member member;
     private final Map<String, Long> counters = new ConcurrentHashMap<>();
     private final CompletableFuture<String> revoked = new CompletableFuture<>();
+    private final List<TaskRun> invoked = new CopyOnWriteArrayList<>();
     private final Runnable guard = this::checkOpen;
     private volatile byte @Nullable [] position;
     private volatile @Nullable String closedReason;
@@ -62,8 +69,9 @@ final class FeedSession implements Session {
     /** Where the session's events have gone so far, since a commit counts as delivered only with those before it; null is all. */
     private @Nullable Set<String> centers = Set.of();
 
-    FeedSession(FeedInput input, String login, String remote, @Nullable Source source) {
+    FeedSession(FeedInput input, String login, String remote, @Nullable Source source, boolean replays) {
         this.input = input;
+        this.log = new SessionLog(input.host().log(), new MessageLog.Speaker(id, login, input.feed(), remote, replays));
         this.login = login;
         this.remote = remote;
         this.source = source;
@@ -120,8 +128,36 @@ final class FeedSession implements Session {
     }
 
     @Override
+    public CompletableFuture<String> invoke(String task, Map<String, String> arguments) {
+        try {
+            TaskRun run =
+                    input.host().tasks().start(input.host(), task, arguments, new TaskRun.Caller(login, remote, false));
+            invoked.add(run);
+            return run.outcome().whenCompleteAsync((report, failure) -> invoked.remove(run), input.notifier());
+        } catch (AdminException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @Override
+    public void logAs(byte[] line, int from, int to) {
+        log.add(Transcript.Kind.EVENT, written() - 1, line, from, to);
+    }
+
+    @Override
+    public void log(byte[] line, int from, int to, boolean repeat) {
+        log.add(repeat ? Transcript.Kind.REPEAT : Transcript.Kind.OTHER, written(), line, from, to);
+    }
+
+    @Override
+    public void logAlways() {
+        log.logAlways();
+    }
+
+    @Override
     public boolean isFull() {
         return rejectedBytes >= FULL_OF_LETTERS_BYTES
+                || log.length() >= FULL_OF_LINES_BYTES
                 || (lent != null && lent.writer().length() >= lent.fullBytes());
     }
 
@@ -167,6 +203,8 @@ final class FeedSession implements Session {
             closedReason = "the session is closed";
         }
         input.remove(this, source);
+        invoked.forEach(run -> run.cancel("its caller has gone"));
+        log.end();
     }
 
     Roster.Member member() {
@@ -193,7 +231,12 @@ final class FeedSession implements Session {
                 id, input.feed(), login, remote, name, opened, tally.counts(), new TreeMap<>(counters));
     }
 
+    private int written() {
+        return lent == null ? 0 : lent.writer().size();
+    }
+
     private void addLetter(String reason, byte[] content, boolean whole) {
+        log.refused(written(), reason, content);
         byte[] kept = Arrays.copyOf(content, Math.min(content.length, MAX_LETTER_BYTES));
         rejected.add(new DeadLetter(
                 System.currentTimeMillis(), DeadLetter.Kind.INPUT, input.feed(), login, reason, kept, whole));
@@ -207,7 +250,10 @@ final class FeedSession implements Session {
                 return submitRuled(used, reached);
             }
             Commit commit = input.sequencer()
-                    .submit(new Submission(Batch.EMPTY, reached, rejected, centers), guard, input.notifier());
+                    .submit(
+                            new Submission(Batch.EMPTY, reached, rejected, centers, log.seal(Batch.EMPTY)),
+                            guard,
+                            input.notifier());
             tally.add(new InputCounts(0, 0, rejected.size(), repeats));
             return commit;
         } catch (RuntimeException e) {
@@ -240,7 +286,10 @@ final class FeedSession implements Session {
             }
             widenCenters(outcome.centers());
             Commit commit = input.sequencer()
-                    .submit(new Submission(outcome.batch(), reached, rejected, centers), guard, input.notifier());
+                    .submit(
+                            new Submission(outcome.batch(), reached, rejected, centers, log.seal(batch)),
+                            guard,
+                            input.notifier());
             tally.add(new InputCounts(
                     batch.size() - outcome.dropped() - outcome.rejections().size(),
                     outcome.dropped(),

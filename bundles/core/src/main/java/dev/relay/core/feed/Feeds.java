@@ -7,12 +7,13 @@ import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.InputCounts;
+import dev.relay.host.admin.RunningTask;
 import dev.relay.host.admin.SessionStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +30,7 @@ public final class Feeds implements AutoCloseable {
     public Feeds(FeedHost host, Connectors connectors) {
         this.host = host;
         this.connectors = connectors;
-        this.shell = new FeedInput(
-                SHELL,
-                host,
-                new Tally(null),
-                () -> {
-                    throw new IllegalStateException("the shell has no format");
-                },
-                UnaryOperator.identity(),
-                failure -> {});
+        this.shell = FeedInput.withoutHandler(SHELL, host);
     }
 
     /** Adds, restarts and removes feeds. One that is unchanged is not touched. */
@@ -89,6 +82,11 @@ public final class Feeds implements AutoCloseable {
         return shell.open(login, SHELL);
     }
 
+    /** Starts a task for an admin. */
+    public RunningTask startTask(String type, Map<String, String> arguments) {
+        return host.tasks().start(host, type, arguments, new TaskRun.Caller(SHELL, SHELL, true));
+    }
+
     /** Tells the rules that a session's events are ones that they have rejected for this reason. */
     public static void retry(Session session, String reason) {
         ((FeedSession) session).retry(reason);
@@ -103,13 +101,17 @@ public final class Feeds implements AutoCloseable {
     }
 
     public List<SessionStatus> sessions() {
-        return Stream.concat(feeds.stream().flatMap(feed -> feed.sessions().stream()), shell.sessions().stream())
+        return Stream.concat(
+                        feeds.stream().map(Feed::sessions),
+                        Stream.of(shell.sessions(), host.tasks().sessions()))
+                .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(SessionStatus::id))
                 .toList();
     }
 
     @Override
     public void close() {
+        host.tasks().close();
         configure(List.of());
         shell.close("the relay has stopped");
     }

@@ -75,6 +75,7 @@ public final class Sequencer {
             filling.add(ticket, commit.batch(), commit.position(), commit.rejected());
             hasRoom = filling.bytes < SOFT_LIMIT_BYTES;
             submitted.incrementAndGet();
+            commit.onTaken().run();
         }
         work.raise();
         return ticket;

@@ -11,9 +11,16 @@ import org.jspecify.annotations.Nullable;
  * One commit, once it has been through the rules. It is valid until it has been submitted.
  *
  * @param centers those that must acknowledge it before it counts as delivered; null for all
+ * @param onTaken runs as the commit gets its place in the order, and must not block
  */
 public record Submission(
         Batch batch,
         @Nullable SourcePosition position,
         List<DeadLetter> rejected,
-        @Nullable Set<String> centers) {}
+        @Nullable Set<String> centers,
+        Runnable onTaken) {
+    public Submission(
+            Batch batch, @Nullable SourcePosition position, List<DeadLetter> rejected, @Nullable Set<String> centers) {
+        this(batch, position, rejected, centers, () -> {});
+    }
+}

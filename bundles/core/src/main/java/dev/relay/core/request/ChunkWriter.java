@@ -27,7 +27,7 @@ final class ChunkWriter {
 
     void send() throws IOException, InterruptedException {
         if (writer.size() > 0) {
-            exchange.send(0, writer.batch());
+            exchange.send(writer.batch());
             writer.clear();
         }
     }

@@ -70,7 +70,7 @@ public final class Dispatcher implements RequestServer {
         return new Transfer() {
             @Override
             public void send(Batch rows) throws IOException, InterruptedException {
-                exchange.send(0, rows);
+                exchange.send(rows);
             }
 
             @Override

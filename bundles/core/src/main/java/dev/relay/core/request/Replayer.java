@@ -124,7 +124,7 @@ final class Replayer {
                 if (rate > 0) {
                     TimeUnit.NANOSECONDS.sleep((long) (sent * 1e9 / (double) rate) - (System.nanoTime() - startNs));
                 }
-                exchange.send(sequence + 1 - slice.size(), slice.batch());
+                exchange.send(slice.batch(), sequence + 1 - slice.size(), batch.timeMillis());
                 sent += slice.size();
                 slice.clear();
             }

@@ -81,7 +81,7 @@ final class RosterWatch {
             }
         }
         out.send();
-        exchange.send(0, Batch.EMPTY);
+        exchange.send(Batch.EMPTY);
         told = now;
     }
 }

@@ -10,18 +10,21 @@ import dev.relay.api.plugin.Options;
 import dev.relay.formats.table.Column;
 import dev.relay.formats.table.ColumnType;
 import dev.relay.formats.table.TableException;
+import dev.relay.formats.table.TableFile;
 import dev.relay.formats.table.TableOptions;
 import dev.relay.formats.table.TableRows;
 import dev.relay.formats.table.TableStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Makes an event of each row. A stream has one layout, found from its head; a separate message has its own. */
+/** Makes an event of each row. A stream has one layout, found from its head; a separate message or a workbook has its own. */
 final class CsvCodec implements Codec {
     private final TableOptions options;
     private final RowBuilder row;
     private @Nullable TableStream stream;
+    private boolean workbook;
 
     CsvCodec(Options options) {
         this.options = TableOptions.of(options);
@@ -30,6 +33,10 @@ final class CsvCodec implements Codec {
 
     @Override
     public int begin(byte[] head) {
+        workbook = isWorkbook(head);
+        if (workbook) {
+            return 0;
+        }
         try {
             TableStream found = TableStream.inspect(head, false, options);
             stream = found;
@@ -41,12 +48,16 @@ final class CsvCodec implements Codec {
 
     @Override
     public int endOfRecord(byte[] bytes, int from, int to) {
-        return requireNonNull(stream).end(bytes, from, to, true);
+        return workbook
+                ? endOfWorkbook(bytes, from, to)
+                : requireNonNull(stream).end(bytes, from, to, true);
     }
 
     @Override
     public int endOfLine(byte[] bytes, int from, int to) {
-        return requireNonNull(stream).end(bytes, from, to, false);
+        return workbook
+                ? endOfWorkbook(bytes, from, to)
+                : requireNonNull(stream).end(bytes, from, to, false);
     }
 
     @Override
@@ -57,22 +68,51 @@ final class CsvCodec implements Codec {
             return;
         }
         try {
+            if (stream == null && isWorkbook(payload)) {
+                TableFile sheet = TableFile.inspect(() -> new ByteArrayInputStream(payload), options);
+                writeAll(sheet.columns(), sheet.open(), message, out);
+                return;
+            }
             TableStream table = stream != null ? stream : TableStream.inspect(payload, true, options);
             if (table == null) {
                 throw new InvalidEventException(
                         "there is no row below the header; the option columns names those of rows without one");
             }
-            try (TableRows rows = table.rows(payload, stream != null ? 0 : table.firstRecord())) {
-                while (rows.next()) {
-                    write(table.columns(), rows, message, out);
-                }
-            }
+            writeAll(table.columns(), table.rows(payload, stream != null ? 0 : table.firstRecord()), message, out);
         } catch (IOException e) {
             // A record's lines count from its own start, which tells nobody anything.
             throw new InvalidEventException(
                     stream == null
                             ? String.valueOf(e.getMessage())
-                            : String.valueOf(e.getMessage()).replaceFirst("^line \\d+[:,] ", ""));
+                            : String.valueOf(e.getMessage())
+                                    .replaceFirst(
+                                            "^line \\d+(, column \\d+)?[:,] (?!column \\d+ \\()|^line \\d+, ", ""));
+        }
+    }
+
+    private static boolean isWorkbook(byte[] bytes) {
+        return hasZipMark(bytes, 0, 3);
+    }
+
+    /** A workbook is one record, which is whole once it ends in a zip file's last block. */
+    private static int endOfWorkbook(byte[] bytes, int from, int to) {
+        int lastBlockBytes = 22;
+        return to - from >= lastBlockBytes && hasZipMark(bytes, to - lastBlockBytes, 5) ? to : INCOMPLETE;
+    }
+
+    private static boolean hasZipMark(byte[] bytes, int at, int kind) {
+        return bytes.length >= at + 4
+                && bytes[at] == 'P'
+                && bytes[at + 1] == 'K'
+                && bytes[at + 2] == kind
+                && bytes[at + 3] == kind + 1;
+    }
+
+    private void writeAll(List<Column> columns, TableRows rows, Message message, BatchWriter out) throws IOException {
+        try (rows) {
+            while (rows.next()) {
+                write(columns, rows, message, out);
+            }
         }
     }
 

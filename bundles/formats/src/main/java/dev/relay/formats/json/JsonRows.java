@@ -13,6 +13,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
 import java.io.StringWriter;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -46,6 +47,34 @@ public final class JsonRows implements Closeable {
         this.found = pointer.isEmpty();
     }
 
+    /** Reads a whole document, or objects that follow one another. */
+    public JsonRows(Reader in) throws IOException {
+        this(JSON.createParser(in));
+    }
+
+    private JsonRows(JsonParser parser) {
+        this.place = JsonPointer.empty();
+        this.parser = parser;
+        this.found = true;
+    }
+
+    /** Reads a line that holds one object. The message of an exception starts with the column. */
+    public static Map<String, @Nullable Object> readOne(String line) throws IOException {
+        try (JsonRows rows = new JsonRows(JSON.createParser(line))) {
+            Map<String, @Nullable Object> row = line.stripLeading().startsWith("{") ? rows.read() : null;
+            if (row == null || !line.substring((int) rows.offset()).matches("\\s*,?\\s*")) {
+                throw new IOException("column " + (rows.offset() + 1) + ": a line must hold one JSON object");
+            }
+            return row;
+        } catch (JsonProcessingException e) {
+            throw new IOException(describe(e), e);
+        }
+    }
+
+    public long line() {
+        return parser.currentLocation().getLineNr();
+    }
+
     /** Returns a row as one line of UTF-8, without a line end. Times are ISO 8601, and binary values base64. */
     public static byte[] write(Map<String, @Nullable Object> row) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -73,34 +102,46 @@ public final class JsonRows implements Closeable {
     /** Returns the next row, or null at the end. A plain value in an array is a row with the one column {@code value}. */
     public @Nullable Map<String, @Nullable Object> next() throws IOException {
         try {
-            JsonToken token = found ? (ended ? null : parser.nextToken()) : seek();
-            while (token != null && token.isStructEnd() && place.matches()) {
-                token = parser.nextToken();
-            }
-            if (token == JsonToken.START_ARRAY
-                    && parser.getParsingContext().pathAsPointer().equals(place)) {
-                return next();
-            } else if (token == null || token.isStructEnd()) {
-                ended = true;
-                return null;
-            }
-            Map<String, @Nullable Object> row = new LinkedHashMap<>();
-            rowStart = parser.currentTokenLocation().getByteOffset();
-            if (token != JsonToken.START_OBJECT) {
-                row.put("value", value());
-            }
-            for (String name; token == JsonToken.START_OBJECT && (name = parser.nextFieldName()) != null; ) {
-                parser.nextToken();
-                row.put(name, value());
-            }
-            ended = !place.matches() && !parser.getParsingContext().inArray();
-            return row;
+            return read();
         } catch (JsonProcessingException e) {
-            throw new IOException(
-                    "line " + parser.currentLocation().getLineNr() + ": the JSON is not well formed: "
-                            + e.getOriginalMessage().split(" \\(|: ", 2)[0],
-                    e);
+            throw new IOException("line " + line() + ", " + describe(e), e);
         }
+    }
+
+    private static String describe(JsonProcessingException e) {
+        return "column " + (e.getLocation() == null ? 1 : e.getLocation().getColumnNr())
+                + ": the JSON is not well formed: " + e.getOriginalMessage().split(" \\(|: ", 2)[0];
+    }
+
+    private long offset() {
+        return Math.max(
+                parser.currentLocation().getByteOffset(),
+                parser.currentLocation().getCharOffset());
+    }
+
+    private @Nullable Map<String, @Nullable Object> read() throws IOException {
+        JsonToken token = found ? (ended ? null : parser.nextToken()) : seek();
+        while (token != null && token.isStructEnd() && place.matches()) {
+            token = parser.nextToken();
+        }
+        if (token == JsonToken.START_ARRAY
+                && parser.getParsingContext().pathAsPointer().equals(place)) {
+            return read();
+        } else if (token == null || token.isStructEnd()) {
+            ended = true;
+            return null;
+        }
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        rowStart = offset();
+        if (token != JsonToken.START_OBJECT) {
+            row.put("value", value());
+        }
+        for (String name; token == JsonToken.START_OBJECT && (name = parser.nextFieldName()) != null; ) {
+            parser.nextToken();
+            row.put(name, value());
+        }
+        ended = !place.matches() && !parser.getParsingContext().inArray();
+        return row;
     }
 
     @Override
@@ -135,7 +176,7 @@ public final class JsonRows implements Closeable {
     }
 
     private void checkSize() throws IOException {
-        if (parser.currentLocation().getByteOffset() - rowStart > MAX_ROW_BYTES) {
+        if (offset() - rowStart > MAX_ROW_BYTES) {
             throw new IOException("a row is larger than the limit of " + MAX_ROW_BYTES + " bytes");
         }
     }

@@ -1,14 +1,15 @@
 package dev.relay.formats.table;
 
+import static java.util.Objects.requireNonNull;
+
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,18 +18,17 @@ import org.jspecify.annotations.Nullable;
 final class DelimitedRecords implements Records {
     private static final int MAX_ROW_CHARS = 1 << 20;
     private static final int MAX_CELLS = 4096;
-    /** Each time means reading the file again up to there. */
-    private static final int MAX_RESTARTS = 100;
+    private static final int PIECE_CHARS = 16 << 10;
 
     private final Dialect.Bytes file;
     private final Dialect dialect;
     private final Cells cells = new Cells();
-    private @Nullable BufferedReader text;
-    private Iterator<List<String>> rows = Collections.emptyIterator();
+    private @Nullable RecentText text;
+    private @Nullable Iterator<List<String>> rows;
     private final int maxChars;
     private long skipped;
     private long line;
-    private int restarts;
+    private String undivided = "";
 
     private final class Cells extends AbstractBaseCsvCallbackHandler<List<String>> {
         private final List<String> row = new ArrayList<>();
@@ -37,6 +37,7 @@ final class DelimitedRecords implements Records {
         @Override
         protected void handleBegin(long start) {
             line = skipped + start;
+            requireNonNull(text).keepFrom(line);
             row.clear();
             chars = 0;
         }
@@ -75,24 +76,26 @@ final class DelimitedRecords implements Records {
     @Override
     public @Nullable List<String> next() throws IOException {
         if (text == null) {
-            open();
+            text = new RecentText(
+                    maxChars > MAX_ROW_CHARS
+                            ? Dialect.reader(file, dialect.encoding())
+                            : Dialect.smallReader(file, dialect.encoding()),
+                    Math.min(PIECE_CHARS - 2, maxChars) + 2);
+            text.goPast(skipped);
         }
+        rows = rows != null ? rows : parse(text);
         try {
             return rows.hasNext() ? rows.next() : null;
         } catch (UncheckedIOException e) {
             throw e.getCause();
         } catch (CsvParseException e) {
-            close();
-            skipped = line;
-            String problem =
-                    "line " + line + ": a quote is left open or has text after it, or the row is past the limits of "
-                            + MAX_ROW_CHARS + " characters and " + MAX_CELLS + " cells";
-            if (++restarts > MAX_RESTARTS) {
-                throw new IOException(
-                        problem + "; that makes more than " + MAX_RESTARTS + " such rows, so check the quote character",
-                        e);
-            }
-            throw new TableException(problem);
+            rows = null;
+            skipped = Math.max(line, skipped + 1);
+            line = skipped;
+            undivided = text.goPast(line);
+            throw new TableException("line " + line + ", column " + (cells.row.size() + 1)
+                    + ": a quote is left open or has text after it, or the row is past the limits of " + MAX_ROW_CHARS
+                    + " characters and " + MAX_CELLS + " cells");
         }
     }
 
@@ -102,20 +105,19 @@ final class DelimitedRecords implements Records {
     }
 
     @Override
+    public String undivided() {
+        return undivided;
+    }
+
+    @Override
     public void close() throws IOException {
         if (text != null) {
             text.close();
-            text = null;
         }
     }
 
-    private void open() throws IOException {
-        BufferedReader in = maxChars > MAX_ROW_CHARS
-                ? Dialect.reader(file, dialect.encoding())
-                : Dialect.smallReader(file, dialect.encoding());
-        text = in;
-        skipLines(in);
-        rows = CsvReader.builder()
+    private Iterator<List<String>> parse(Reader in) {
+        return CsvReader.builder()
                 .fieldSeparator(dialect.delimiter())
                 .quoteCharacter(dialect.quote())
                 .commentCharacter('\uFFFF')
@@ -126,20 +128,6 @@ final class DelimitedRecords implements Records {
                 .maxBufferSize(2 * Math.min(MAX_ROW_CHARS, maxChars) + 64)
                 .build(cells, in)
                 .iterator();
-    }
-
-    /** Not {@code readLine}, which would hold a line of any length. */
-    private void skipLines(BufferedReader in) throws IOException {
-        long left = skipped;
-        for (int c; left > 0 && (c = in.read()) >= 0; ) {
-            if (c == '\r') {
-                in.mark(1);
-                if (in.read() != '\n') {
-                    in.reset();
-                }
-            }
-            left -= c == '\r' || c == '\n' ? 1 : 0;
-        }
     }
 
     private static boolean isSpace(char c) {

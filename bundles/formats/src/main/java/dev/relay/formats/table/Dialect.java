@@ -30,6 +30,9 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
     /** Opens a file's bytes, as often as it is asked. */
     public interface Bytes {
         InputStream open() throws IOException;
+
+        /** Learns that reading goes on, although perhaps of bytes that are in memory. It may throw to end that. */
+        default void working() {}
     }
 
     public static Dialect detect(Bytes file, TableOptions options) throws IOException {
@@ -50,7 +53,7 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
     }
 
     /** Opens the file as text, past any byte order mark. */
-    static BufferedReader reader(Bytes file, Charset encoding) throws IOException {
+    public static BufferedReader reader(Bytes file, Charset encoding) throws IOException {
         BufferedReader in = new BufferedReader(new InputStreamReader(file.open(), encoding));
         try {
             in.mark(1);
@@ -71,7 +74,7 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
         }
     }
 
-    private static Charset encodingOf(Bytes file) throws IOException {
+    public static Charset encodingOf(Bytes file) throws IOException {
         try (InputStream in = new BufferedInputStream(file.open())) {
             in.mark(2);
             int first = in.read();
@@ -82,7 +85,25 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
             } else if ((first == 0xFE && second == 0xFF) || (first == 0 && second > 0)) {
                 return StandardCharsets.UTF_16BE;
             }
+            skipAscii(in);
             return isMostlyUtf8(new InputStreamReader(in, UTF_8)) ? UTF_8 : WINDOWS;
+        }
+    }
+
+    /** Most files are nothing else, and passing over it is several times quicker than decoding it. */
+    private static void skipAscii(InputStream in) throws IOException {
+        byte[] block = new byte[SAMPLE_CHARS];
+        while (true) {
+            in.mark(block.length);
+            int count = in.readNBytes(block, 0, block.length);
+            int bits = 0;
+            for (int i = 0; i < count; i++) {
+                bits |= block[i];
+            }
+            if (bits < 0 || count < block.length) {
+                in.reset();
+                return;
+            }
         }
     }
 

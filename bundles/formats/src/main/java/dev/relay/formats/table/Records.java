@@ -17,4 +17,9 @@ interface Records extends Closeable {
 
     /** Returns the line on which that row starts. */
     long line();
+
+    /** Returns the start of a row that could not be divided. */
+    default String undivided() {
+        return "";
+    }
 }

@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class TableException extends IOException {
     private static final long serialVersionUID = 1;
 
-    TableException(String message) {
+    public TableException(String message) {
         super(message);
     }
 

@@ -1,13 +1,16 @@
 package dev.relay.formats.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** A file whose layout is known. Finding that reads the whole file, in memory that does not grow with it. */
 public final class TableFile {
@@ -19,14 +22,20 @@ public final class TableFile {
     private final Set<String> blank = new HashSet<>();
     private final List<Column> columns;
     private char decimal;
+    private final boolean workbook;
+    private final Map<String, String> layout = new LinkedHashMap<>();
+    private long lastLine;
 
     TableFile(Dialect.Bytes bytes, TableOptions options) throws IOException {
         this.bytes = bytes;
         this.options = options;
-        this.dialect = Dialect.detect(bytes, options);
+        this.workbook = SheetRecords.isOne(bytes);
+        this.dialect = workbook ? new Dialect(UTF_8, ',', '"', false) : Dialect.detect(bytes, options);
         try (Records records = records()) {
+            describe(records);
             this.header = Header.find(Header.sample(records), options);
         }
+        layout.put("Header", header.line() == 0 ? "none" : "line " + header.line());
         if (header.titled()) {
             notes.add("the header is taken to be line " + header.line()
                     + ", and the text above it is skipped; skip=0 says otherwise");
@@ -35,7 +44,21 @@ public final class TableFile {
     }
 
     public static TableFile inspect(Path file, TableOptions options) throws IOException {
-        return new TableFile(() -> Files.newInputStream(file), options);
+        return inspect(new FileBytes(file, fraction -> {}), options);
+    }
+
+    public static TableFile inspect(Dialect.Bytes bytes, TableOptions options) throws IOException {
+        return new TableFile(bytes, options);
+    }
+
+    /** Returns how it is read, in words, by what each says. */
+    public Map<String, String> layout() {
+        return Collections.unmodifiableMap(layout);
+    }
+
+    /** Returns the line of the last row; 0 if the file was not read to its end. */
+    public long lastLine() {
+        return lastLine;
     }
 
     public Dialect dialect() {
@@ -51,18 +74,7 @@ public final class TableFile {
         return List.copyOf(notes);
     }
 
-    /** Returns the place of the column with this name, in any letter case if none has it exactly; -1 if there is none. */
-    public int indexOf(String name) {
-        int exact = header.names().indexOf(name);
-        return exact >= 0
-                ? exact
-                : IntStream.range(0, columns.size())
-                        .filter(i -> columns.get(i).name().equalsIgnoreCase(name))
-                        .findFirst()
-                        .orElse(-1);
-    }
-
-    public TableRows open() {
+    public TableRows open() throws IOException {
         return new TableRows(records(), header.line(), columns, options.nullText());
     }
 
@@ -80,8 +92,27 @@ public final class TableFile {
         return blank.contains(column.name());
     }
 
-    private Records records() {
-        return new DelimitedRecords(bytes, dialect, Math.max(0, options.skip()), Integer.MAX_VALUE);
+    private void describe(Records records) {
+        if (records instanceof SheetRecords sheet) {
+            layout.put("Sheet", sheet.sheet());
+            if (options.sheet() == null && sheet.sheets().size() > 1) {
+                notes.add(
+                        "only the sheet " + sheet.sheet() + " of " + sheet.sheets() + " is read; sheet names another");
+            }
+        } else {
+            layout.put("Encoding", dialect.encoding().name());
+            layout.put(
+                    "Delimiter",
+                    dialect.delimiter() == '\t'
+                            ? "tab"
+                            : dialect.delimiter() == ' ' ? "space" : String.valueOf(dialect.delimiter()));
+        }
+    }
+
+    private Records records() throws IOException {
+        return workbook
+                ? new SheetRecords(bytes, options)
+                : new DelimitedRecords(bytes, dialect, Math.max(0, options.skip()), Integer.MAX_VALUE);
     }
 
     private List<Column> findColumns() throws IOException {
@@ -91,8 +122,8 @@ public final class TableFile {
             throw new TableException(classes.size() + " classes are given for the " + names.size() + " columns "
                     + TableRows.brief(String.join(", ", names)));
         }
-        List<ColumnSurvey> surveys = survey(classes.isEmpty() ? Long.MAX_VALUE : 10_000);
-        decimal = options.decimal() != null ? options.decimal() : decimalMark(surveys);
+        List<ColumnSurvey> surveys = survey(classes.isEmpty() || workbook ? Long.MAX_VALUE : 10_000);
+        decimal = options.decimal() != null ? options.decimal() : workbook ? 0 : decimalMark(surveys);
         List<Column> found = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
@@ -121,6 +152,7 @@ public final class TableFile {
         long totalsLine = 0;
         try (TableRows rows = new TableRows(records(), header.line(), asText, options.nullText())) {
             for (long count = 0; count < maxRows && nextGood(rows); count++) {
+                lastLine = count + 1 < maxRows ? rows.line() : 0;
                 for (int i = 0; i < surveys.size(); i++) {
                     String text = rows.text(i);
                     if (text != null) {

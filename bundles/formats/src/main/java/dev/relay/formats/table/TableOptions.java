@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the names, for a file without a header
  * @param classes one for each column, as {@link ColumnType#named} takes them
  * @param decimal the decimal mark
+ * @param sheet a worksheet's name, or its number from 1
  */
 public record TableOptions(
         @Nullable Charset encoding,
@@ -27,13 +28,16 @@ public record TableOptions(
         int skip,
         List<String> columns,
         List<String> classes,
-        @Nullable Character decimal) {
-    public static final TableOptions DETECT = new TableOptions(null, null, '"', null, -1, List.of(), List.of(), null);
+        @Nullable Character decimal,
+        @Nullable String sheet) {
+    public static final TableOptions DETECT =
+            new TableOptions(null, null, '"', null, -1, List.of(), List.of(), null, null);
 
     public static final List<Option> OPTIONS = List.of(
             Option.of("encoding", OptionType.TEXT, null, "The character set; detected if unset"),
             Option.of("delim", OptionType.TEXT, null, "The delimiter: one character, tab or space; detected if unset"),
-            Option.of("quotes", OptionType.TEXT, "\"", "The quote character"),
+            Option.of("quotes", OptionType.TEXT, "\"", "The quote character, or none"),
+            Option.of("sheet", OptionType.TEXT, null, "The worksheet's name or number; the first if unset"),
             Option.of("null", OptionType.TEXT, null, "Text that means null"),
             Option.of("skip", OptionType.NUMBER, null, "Lines to skip at the start; if unset, those above the header"),
             Option.of("columns", OptionType.TEXT, "", "A comma list of names, for a file without a header"),
@@ -65,7 +69,8 @@ public record TableOptions(
                 options.isSet("skip") ? (int) options.number("skip", 0, Integer.MAX_VALUE) : -1,
                 list(options.text("columns")),
                 classes,
-                decimal);
+                decimal,
+                options.isSet("sheet") ? options.text("sheet") : null);
     }
 
     private static Charset charset(String name) {
@@ -80,6 +85,7 @@ public record TableOptions(
         String text = options.text(name);
         String meant = switch (text.toLowerCase(Locale.ROOT)) {
             case "tab", "\\t" -> "\t";
+            case "none" -> "\uFFFE";
             case "space" -> " ";
             case "comma" -> ",";
             case "point" -> ".";

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the rows of a table. For one thread. */
@@ -34,9 +36,9 @@ public final class TableRows implements Closeable {
             if (extent > 0 && records.line() > headerLine) {
                 cells = row;
                 if (extent > columns.size() || row.size() < columns.size()) {
-                    throw new TableException(
-                            "line " + line() + ": the row has " + Math.min(row.size(), Math.max(extent, columns.size()))
-                                    + " cells, and the table has " + columns.size() + " columns");
+                    throw new TableException("line " + line() + ", column " + (Math.min(row.size(), columns.size()) + 1)
+                            + ": the row has " + Math.min(row.size(), Math.max(extent, columns.size()))
+                            + " cells, and the table has " + columns.size() + " columns");
                 }
                 return true;
             }
@@ -51,6 +53,19 @@ public final class TableRows implements Closeable {
     /** Returns the row as it was written, a bad one too; nothing for one that could not be divided. */
     public List<String> cells() {
         return Collections.unmodifiableList(cells);
+    }
+
+    /** Returns the row as delimited text, a bad one too. */
+    public String written(Dialect dialect) {
+        String delimiter = String.valueOf(dialect.delimiter());
+        String quote = String.valueOf(dialect.quote());
+        return cells.isEmpty()
+                ? records.undivided()
+                : cells.stream()
+                        .map(cell -> Stream.of(delimiter, quote, "\n", "\r").anyMatch(cell::contains)
+                                ? quote + cell.replace(quote, quote + quote) + quote
+                                : cell)
+                        .collect(Collectors.joining(delimiter));
     }
 
     /** Returns a cell's text, or null if it means null. */

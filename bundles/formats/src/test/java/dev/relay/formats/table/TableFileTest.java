@@ -4,12 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.relay.formats.RowFile;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.dhatim.fastexcel.Workbook;
+import org.dhatim.fastexcel.Worksheet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,7 +74,64 @@ class TableFileTest {
     @Test
     void namesTheLineOfARowThatDoesNotFit() {
         assertThatThrownBy(() -> rows("a,b\n1,2\n3,4\n5,6,7\n".getBytes(UTF_8)))
-                .hasMessageContaining("line 4: the row has 3 cells");
+                .hasMessageContaining("line 4, column 3: the row has 3 cells");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\n", "\r\n", "\r"})
+    void f3GoesOnPastAnyNumberOfOpenQuotesAndNamesEachLine(String end) throws IOException {
+        StringBuilder text = new StringBuilder("\uFEFF\"n\",s" + end);
+        for (int n = 1; n <= 5000; n++) {
+            text.append(n)
+                    .append(",\"open")
+                    .append(end)
+                    .append(n)
+                    .append(",\"a")
+                    .append(end)
+                    .append("b\"")
+                    .append(end);
+        }
+        text.append("0,\"open").append(end).append(("0," + "x".repeat(100) + end).repeat(50_000));
+
+        try (RowFile rows = RowFile.open(Files.writeString(folder.resolve("t.csv"), text), TableOptions.DETECT)) {
+            for (long n = 1; n <= 5000; n++) {
+                assertThatThrownBy(rows::next)
+                        .hasMessageStartingWith("line " + (3 * n - 1) + ", column 2: a quote is left open");
+                assertThat(rows.written()).isEqualTo(n + ",\"open");
+                assertThat(rows.nextRow(false)).isEqualTo(Map.of("n", n, "s", "a" + end + "b"));
+            }
+            assertThatThrownBy(rows::next).hasMessageStartingWith("line 15002,");
+            assertThat(rows.iterator(false)).toIterable().hasSize(50_000);
+        }
+    }
+
+    @Test
+    void readsAWorkbookAsItIsShown() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (Workbook book = new Workbook(bytes, "test", "1.0")) {
+            Worksheet sheet = book.newWorksheet("Prices");
+            sheet.value(0, 0, "Prices for March");
+            List<String> names = List.of("zip", "px", "day", "at", "ok");
+            names.forEach(name -> sheet.value(2, names.indexOf(name), name));
+            sheet.value(3, 0, 1234);
+            sheet.style(3, 0).format("00000").set();
+            sheet.value(3, 1, 0.1 + 0.2);
+            sheet.value(3, 2, LocalDateTime.of(2024, 3, 4, 10, 0));
+            sheet.style(3, 2).format("mm/dd/yyyy").set();
+            sheet.value(3, 3, 0.75);
+            sheet.style(3, 3).format("h:mm").set();
+            sheet.value(3, 4, true);
+            sheet.value(5, 0, "99999");
+            sheet.value(5, 1, 1.234);
+        }
+
+        assertThat(rows(bytes.toByteArray()))
+                .containsExactly(
+                        List.of("zip", "px", "day", "at", "ok"),
+                        List.of("01234", 0.3, Instant.parse("2024-03-04T10:00:00Z"), "18:00:00", true),
+                        Arrays.asList("99999", 1.234, null, null, null));
+        assertThatThrownBy(() -> rows(Arrays.copyOf(bytes.toByteArray(), 900)))
+                .hasMessageContaining("not a whole xlsx workbook");
     }
 
     /** Returns the column names, and then the rows. */

@@ -8,6 +8,7 @@ import dev.relay.host.journal.DeadLetters;
 import dev.relay.host.journal.JournalReader;
 import dev.relay.host.journal.JournalState;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** What an operator can see and do. A request that cannot be met throws {@link AdminException}. Thread-safe. */
@@ -37,6 +38,9 @@ public interface Administration {
 
     /** Opens a session for an operator's own events. */
     Session openSession(String login);
+
+    /** Starts a task, which may read any file. */
+    RunningTask startTask(String type, Map<String, String> arguments);
 
     JournalState journal();
 

@@ -5,8 +5,8 @@ import java.util.regex.Pattern;
 
 /** Keeps secrets out of what is shown. */
 public final class Secrets {
-    private static final Pattern IN_ADDRESS =
-            Pattern.compile("(?<=://)[^/\\s]*(?=@)|(?i)(?<=(?:password|pwd|secret|token|api_?key)=)[^&;\\s]*");
+    private static final Pattern IN_ADDRESS = Pattern.compile(
+            "(?<=://)[^/\\s]*(?=@)|(?i)(?<=(?:password|pwd|secret|token)=)[^&;\\s]*|(?<=[?&][\\w-]{0,20}(?:key|sig|signature|auth|pass|credential)=)[^&;\\s]*");
 
     private Secrets() {}
 

@@ -31,7 +31,7 @@ public final class Chunks {
     }
 
     /** Sends a chunk once there is room for it, and returns false if the request has ended first. */
-    public boolean send(long first, Batch rows) throws IOException, InterruptedException {
+    public boolean send(long first, long timeMillis, Batch rows) throws IOException, InterruptedException {
         synchronized (this) {
             while (credit == 0 && !closed) {
                 wait();
@@ -41,7 +41,7 @@ public final class Chunks {
             }
             credit--;
         }
-        wire.send(new Message.Chunk(request, first, rows));
+        wire.send(new Message.Chunk(request, first, timeMillis, rows));
         return true;
     }
 

@@ -104,7 +104,7 @@ public final class FrameReader {
             case Frames.PONG -> new Message.Pong();
             case Frames.BYE -> new Message.Bye(text(body));
             case Frames.ASK -> new Message.Ask(body.getLong(), batch(body));
-            case Frames.CHUNK -> new Message.Chunk(body.getLong(), body.getLong(), batch(body));
+            case Frames.CHUNK -> new Message.Chunk(body.getLong(), body.getLong(), body.getLong(), batch(body));
             case Frames.CREDIT -> new Message.Credit(body.getLong());
             case Frames.CANCEL -> new Message.Cancel(body.getLong());
             case Frames.END -> new Message.End(body.getLong(), batch(body));

@@ -94,7 +94,7 @@ public final class FrameWriter {
             putBatch(ask.body());
             return Frames.ASK;
         } else if (message instanceof Message.Chunk chunk) {
-            buffer.putLong(chunk.first());
+            buffer.putLong(chunk.first()).putLong(chunk.timeMillis());
             putBatch(chunk.rows());
             return Frames.CHUNK;
         } else if (message instanceof Message.End end) {

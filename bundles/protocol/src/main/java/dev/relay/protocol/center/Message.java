@@ -64,8 +64,8 @@ public sealed interface Message {
     /** Center: a new request, as {@link Requests} writes it. */
     record Ask(long request, Batch body) implements OfRequest {}
 
-    /** Either side: rows of a result or an upload. */
-    record Chunk(long request, long first, Batch rows) implements OfRequest {}
+    /** Either side: rows of a result or an upload. Only those of a replay have a sequence number and a time. */
+    record Chunk(long request, long first, long timeMillis, Batch rows) implements OfRequest {}
 
     /** Either side: it has room for one more chunk. */
     record Credit(long request) implements OfRequest {}

@@ -44,6 +44,7 @@ public final class LineParser {
     private boolean hasType;
     private boolean hasId;
     private long expiry;
+    private boolean relativeExpiry;
     private final BitSet lossySlots = new BitSet();
     private Shape shape = Shape.of("none");
 
@@ -144,6 +145,11 @@ public final class LineParser {
         return scratchReader.toEvent().fields();
     }
 
+    /** Tells whether the line that was read gives the same event at any time and for any login. */
+    public boolean standsAlone() {
+        return type != 'S' && !relativeExpiry;
+    }
+
     /** Returns the shape of the event that was read. */
     public Shape shape() {
         return shape;
@@ -179,6 +185,7 @@ public final class LineParser {
         hasType = false;
         hasId = false;
         expiry = -1;
+        relativeExpiry = false;
         lossySlots.clear();
         layouts.startLine();
         int place = 0;
@@ -316,6 +323,7 @@ public final class LineParser {
         if (given >= 0) {
             return given;
         }
+        relativeExpiry = true;
         long absolute = clock.millis() - given;
         return absolute < 0 ? Long.MAX_VALUE : absolute;
     }

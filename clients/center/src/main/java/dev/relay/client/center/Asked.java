@@ -1,6 +1,5 @@
 package dev.relay.client.center;
 
-import dev.relay.api.event.Batch;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.link.Answer;
 import dev.relay.api.link.Request;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Asked {
     /** Takes a request's rows on the connection's thread, in their place in the stream. */
     interface Listener {
-        void take(long first, Batch rows) throws Exception;
+        void take(Message.Chunk chunk) throws Exception;
 
         default void end(Answer answer) throws Exception {}
     }
@@ -75,7 +74,7 @@ final class Asked {
         } else if (message instanceof Message.Chunk chunk && listener == null) {
             request.chunks().arrived(chunk.rows());
         } else if (message instanceof Message.Chunk chunk && listener != null) {
-            listener.take(chunk.first(), chunk.rows());
+            listener.take(chunk);
             wire.send(new Message.Credit(request.id()));
         } else if (message instanceof Message.End end) {
             Answer answer = Requests.answer(end.body());

@@ -14,6 +14,7 @@ import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.link.Answer;
 import dev.relay.api.link.Request;
 import dev.relay.api.link.RequestException;
+import dev.relay.protocol.center.Message;
 import dev.relay.protocol.center.Requests;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ public final class ConnectedRelay {
     }
 
     public CompletableFuture<CommandResponse> call(Request.Call call) {
-        return futureOf(asked.ask(call, (first, rows) -> {}), answer -> ((Answer.Responded) answer).response());
+        return futureOf(asked.ask(call, chunk -> {}), answer -> ((Answer.Responded) answer).response());
     }
 
     /** Asks for a snapshot. The future completes once {@link CenterHandler#snapshot} has taken it. */
@@ -81,8 +82,8 @@ public final class ConnectedRelay {
         AtomicReference<@Nullable Snapshot> taken = new AtomicReference<>();
         Asked.Listener gather = new Asked.Listener() {
             @Override
-            public void take(long first, Batch rows) {
-                batches.add(rows.copy());
+            public void take(Message.Chunk chunk) {
+                batches.add(chunk.rows().copy());
             }
 
             @Override
@@ -140,11 +141,11 @@ public final class ConnectedRelay {
                 count++;
                 out.write(new Event(EventKind.UPSERT, "Row", null, null, new LinkedHashMap<>(rows.next())));
                 if (out.length() >= CHUNK_BYTES || !rows.hasNext()) {
-                    wanted = request.chunks().send(0, out.batch());
+                    wanted = request.chunks().send(0, 0, out.batch());
                     out.clear();
                 }
             }
-            request.chunks().send(0, Batch.EMPTY);
+            request.chunks().send(0, 0, Batch.EMPTY);
             return rowsOf(request);
         } catch (InvalidEventException e) {
             throw new RequestException(datasource.name() + ": row " + count + ": " + e.getMessage());
@@ -160,8 +161,8 @@ public final class ConnectedRelay {
     }
 
     void watchRoster() {
-        asked.ask(new Request.Watch(), (first, rows) -> {
-            if (roster.take(rows)) {
+        asked.ask(new Request.Watch(), chunk -> {
+            if (roster.take(chunk.rows())) {
                 if (!ready) {
                     ready = true;
                     handler.connected(this);

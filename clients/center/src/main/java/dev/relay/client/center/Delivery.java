@@ -48,6 +48,11 @@ public final class Delivery {
         return batch.first();
     }
 
+    /** Returns when the events were journaled, in epoch milliseconds. Judge expiry by this, and a backlog changes nothing. */
+    public long timeMillis() {
+        return batch.timeMillis();
+    }
+
     /** Tells whether the events come because a replay was asked for. None of those can be refused. */
     public boolean isReplay() {
         return replay;

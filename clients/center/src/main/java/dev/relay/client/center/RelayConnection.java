@@ -2,7 +2,6 @@ package dev.relay.client.center;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.relay.api.event.Batch;
 import dev.relay.api.event.BinaryValue;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.link.Position;
@@ -84,8 +83,7 @@ final class RelayConnection {
         welcome(source, state, secret.prove(SharedSecret.Side.CENTER, hello, challenge));
         socket.setSoTimeout(Math.max(hello.timeoutMs(), HANDSHAKE_TIMEOUT_MS));
         reader.allowBatches();
-        ConnectedRelay relay =
-                new ConnectedRelay(source, asked, handler, (first, rows) -> replay(source, state, first, rows));
+        ConnectedRelay relay = new ConnectedRelay(source, asked, handler, chunk -> replay(source, state, chunk));
         relays.add(relay);
         try {
             relay.watchRoster();
@@ -158,10 +156,13 @@ final class RelayConnection {
         write(new Message.Ack(batch.last()));
     }
 
-    private void replay(Source source, Streams.State state, long first, Batch rows) throws Exception {
+    private void replay(Source source, Streams.State state, Message.Chunk chunk) throws Exception {
         Position stands = requireNonNullElse(state.position, new Position(0, 0));
         handler.receive(new Delivery(
-                source, new SequencedBatch(stands.epoch(), first, stands.sequence(), 0, rows), events, true));
+                source,
+                new SequencedBatch(stands.epoch(), chunk.first(), stands.sequence(), chunk.timeMillis(), chunk.rows()),
+                events,
+                true));
     }
 
     private void send(Message message) throws IOException {

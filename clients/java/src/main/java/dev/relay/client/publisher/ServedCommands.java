@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** A publisher's commands, which it defines on each connection and runs on threads of their own. Thread-safe. */
 final class ServedCommands {
     private static final int MAX_RUNNING = 16;
+    private static final int MAX_DEFINITION_BYTES = 250 << 10;
+    private static final int MAX_RESPONSE_BYTES = 1 << 20;
     private static final int FAILED = 2;
 
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -36,6 +38,9 @@ final class ServedCommands {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>(definition.attributes());
         fields.put("I", definition.id());
         Served served = new Served(Line.of("C", fields), handler);
+        if (served.line().length > MAX_DEFINITION_BYTES) {
+            throw new IllegalArgumentException("a command's definition may have " + MAX_DEFINITION_BYTES + " bytes");
+        }
         byId.put(definition.id(), served);
         backlog.say(backlog.connection(), served.line());
     }
@@ -78,7 +83,7 @@ final class ServedCommands {
             return served == null
                     ? failure(request, "the command has been withdrawn")
                     : lineOf(request, served.handler().run(call));
-        } catch (Exception e) {
+        } catch (Throwable e) { // The caller must hear of an Error too.
             Line.LOG.log(System.Logger.Level.WARNING, "A command failed", e);
             return failure(request, "failed: " + requireNonNullElse(e.getMessage(), e));
         }
@@ -91,6 +96,9 @@ final class ServedCommands {
     private static byte[] lineOf(String request, CommandResponse response) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>(response.fields());
         fields.putAll(Map.of("I", request, "S", response.status(), "M", response.message()));
-        return Line.of("R", fields);
+        byte[] line = Line.of("R", fields);
+        return line.length <= MAX_RESPONSE_BYTES
+                ? line
+                : failure(request, "it ran, but its response is larger than " + MAX_RESPONSE_BYTES + " bytes");
     }
 }

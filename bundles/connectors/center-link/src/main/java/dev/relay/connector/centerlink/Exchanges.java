@@ -83,8 +83,13 @@ final class Exchanges {
         }
 
         @Override
-        public void send(long first, Batch rows) throws IOException, InterruptedException {
-            if (!chunks.send(first, rows)) {
+        public void send(Batch rows) throws IOException, InterruptedException {
+            send(rows, 0, 0);
+        }
+
+        @Override
+        public void send(Batch rows, long first, long timeMillis) throws IOException, InterruptedException {
+            if (!chunks.send(first, timeMillis, rows)) {
                 throw new IOException("the request has ended");
             }
         }

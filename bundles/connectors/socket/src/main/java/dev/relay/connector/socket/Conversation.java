@@ -1,6 +1,7 @@
 package dev.relay.connector.socket;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.feed.Commit;
@@ -12,7 +13,9 @@ import dev.relay.protocol.text.LineSplitter;
 import dev.relay.protocol.text.TextBuffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +27,7 @@ final class Conversation implements LineSplitter.Lines {
             + " open relay that is not affiliated with 3forge";
     private static final String HELP =
             "Send L with the id I first. Then O upserts and D deletes a row, by type T and id I;"
-                    + " C defines a command and R answers one; P pauses for D milliseconds; X exits. Separate fields with a pipe, and put text in quotes";
+                    + " C defines a command and R answers one; V runs LoadFile or Replay; P pauses for D milliseconds; X exits. Separate fields with a pipe, and put text in quotes";
     private static final long MAX_PAUSE_MS = 3_600_000;
 
     /** The connection. Everything but {@link #execute} is called on its thread. */
@@ -87,9 +90,14 @@ final class Conversation implements LineSplitter.Lines {
                 if (!parser.start(bytes, from, to)) {
                     return true;
                 } else if (parser.isEvent() && login != null) {
-                    publish(login);
+                    publish(login, bytes, from, to);
                 } else {
-                    obey(parser.readFields());
+                    Map<String, @Nullable Object> fields = parser.readFields();
+                    // A login's fields may hold a password, and the log names the session by itself.
+                    if (login != null && parser.type() != 'L') {
+                        session().log(bytes, from, to, false);
+                    }
+                    obey(fields);
                 }
             } catch (LineException e) {
                 sequence = previous;
@@ -183,7 +191,7 @@ final class Conversation implements LineSplitter.Lines {
         return !paused && !ended;
     }
 
-    private void publish(Login by) throws LineException {
+    private void publish(Login by, byte[] line, int from, int to) throws LineException {
         Session open = session();
         BatchWriter writer = open.writer();
         parser.readEvent(writer, by.id());
@@ -196,8 +204,12 @@ final class Conversation implements LineSplitter.Lines {
         if (resuming && sequence <= settled) {
             writer.discard();
             open.repeated();
+            open.log(line, from, to, true);
         } else {
             parser.finish(writer);
+            if (parser.standsAlone()) {
+                open.logAs(line, from, to);
+            }
             bench.warnings.check(parser);
             settled = resuming ? sequence : 0;
         }
@@ -247,7 +259,7 @@ final class Conversation implements LineSplitter.Lines {
                 requireNonNull(commands).respond(fields);
                 ok();
             }
-            case 'V' -> throw new LineException("this relay does not support " + type + " lines");
+            case 'V' -> invoke(fields);
             default -> throw new LineException("column 1: unknown line type " + type + "; send H for help");
         }
     }
@@ -298,6 +310,9 @@ final class Conversation implements LineSplitter.Lines {
         session = opened;
         login = as;
         quiet = as.quiet();
+        if (as.logged()) {
+            opened.logAlways();
+        }
         commands = new Commands(wire, opened, as.windows());
         opened.revoked().thenRunAsync(this::abort, wire::execute);
         welcome(sequence);
@@ -307,6 +322,48 @@ final class Conversation implements LineSplitter.Lines {
         if (!quiet) {
             replies.ok(number, WELCOME, resuming ? "|resumeAfter=" + settled + "L" : "");
         }
+    }
+
+    /** Later lines wait for the task, so that they and their replies stay in order. */
+    private void invoke(Map<String, @Nullable Object> fields) throws LineException {
+        Map<String, String> arguments = new HashMap<>();
+        fields.forEach((key, value) -> arguments.put(key, Objects.toString(value, "")));
+        String task = arguments.remove("T");
+        if (task == null) {
+            throw new LineException("a V line needs the task T, such as LoadFile or Replay");
+        }
+        boolean settles = resuming && parser.sequence() > 0;
+        if (settles && sequence <= settled) {
+            session().repeated();
+            ok();
+            return;
+        }
+        long number = confirmed();
+        uncommitted = true;
+        commit();
+        pause();
+        session()
+                .invoke(task, arguments)
+                .whenCompleteAsync(
+                        (report, failure) -> {
+                            settled = settles ? number : settled;
+                            if (!quiet && failure == null) {
+                                replies.ok(number, report, "");
+                            } else if (!quiet && failure != null) {
+                                replies.error(
+                                        sequence,
+                                        String.valueOf(requireNonNullElse(
+                                                        failure instanceof CompletionException
+                                                                ? failure.getCause()
+                                                                : failure,
+                                                        failure)
+                                                .getMessage()));
+                            }
+                            uncommitted = true;
+                            commit();
+                            wire.resume();
+                        },
+                        wire::execute);
     }
 
     private void pauseFor(@Nullable Object duration) throws LineException {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param stream the name under which the publisher resumes; null if it does not
  * @param windows whether replies end in LF CR
  */
-record Login(String id, @Nullable String stream, boolean quiet, boolean windows) {
+record Login(String id, @Nullable String stream, boolean quiet, boolean windows, boolean logged) {
     private static final int MAX_ID_CHARS = 255;
     private static final int MAX_STREAM_CHARS = 500;
 
@@ -27,19 +27,21 @@ record Login(String id, @Nullable String stream, boolean quiet, boolean windows)
         }
         boolean quiet = false;
         boolean windows = false;
+        boolean logged = false;
         for (String option :
                 String.valueOf(requireNonNullElse(fields.get("O"), "")).split(",")) {
             switch (option.strip().toUpperCase(Locale.ROOT)) {
                 case "QUIET" -> quiet = true;
                 case "WINDOWS" -> windows = true;
                 case "UNIX" -> windows = false;
-                case "LOG", "TTY", "" -> {}
+                case "LOG" -> logged = true;
+                case "TTY", "" -> {}
                 default ->
                     throw new LineException(
                             "unknown login option " + option.strip() + "; use QUIET, LOG, UNIX, WINDOWS or TTY");
             }
         }
-        return new Login(id, text(fields, "stream", MAX_STREAM_CHARS), quiet, windows);
+        return new Login(id, text(fields, "stream", MAX_STREAM_CHARS), quiet, windows, logged);
     }
 
     /** Returns a name that no other pair of login and stream has. */

@@ -114,16 +114,27 @@ final class FileAdapter implements DatasourceAdapter {
         if (!Files.isRegularFile(file)) {
             throw new IOException("\"" + query.file() + "\" is no file");
         }
-        try (RowFile rows = RowFile.open(file, TableOptions.of(context.options()))) {
-            query.checkColumns(rows.columns());
-            out.columns(rows.columns());
-            for (Map<String, @Nullable Object> row; (row = rows.next()) != null; ) {
-                if (cancelled) {
-                    throw new CancellationException();
-                } else if (query.takes(row) && !out.row(row)) {
+        try (RowFile rows = RowFile.open(file, TableOptions.of(context.options()), fraction -> stopIfCancelled())) {
+            out.columns(rows.names());
+            boolean columnsSeen = query.isAmong(rows.names());
+            for (Map<String, @Nullable Object> row;
+                    (columnsSeen || rows.columns().isEmpty()) && (row = rows.nextRow(false)) != null; ) {
+                stopIfCancelled();
+                columnsSeen = columnsSeen || query.isAmong(rows.names());
+                if (query.takes(rows) && !out.row(row)) {
                     return;
                 }
             }
+            if (!columnsSeen) {
+                throw new IOException(
+                        "no row has the columns " + query.wanted().keySet() + "; there are " + rows.names());
+            }
+        }
+    }
+
+    private void stopIfCancelled() {
+        if (cancelled) {
+            throw new CancellationException();
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.relay.datasource.file;
 
+import dev.relay.formats.RowFile;
+import dev.relay.formats.table.TableException;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,19 +35,23 @@ record FileQuery(String file, Map<String, @Nullable Object> wanted) {
         return new FileQuery(parts[0], wanted);
     }
 
-    /** Refuses a condition on a column that a header lacks. */
-    void checkColumns(List<String> header) {
-        for (String column : wanted.keySet()) {
-            if (!header.isEmpty() && !header.contains(column)) {
-                throw new IllegalArgumentException("there is no column \"" + column + "\" among " + header);
-            }
-        }
+    /** Tells whether the conditions' columns are all among these, in any letter case. */
+    boolean isAmong(List<String> names) {
+        return wanted.keySet().stream().allMatch(column -> RowFile.placeOf(column, names) >= 0);
     }
 
-    boolean takes(Map<String, @Nullable Object> row) {
-        return wanted.entrySet().stream()
-                .allMatch(
-                        condition -> Objects.equals(textOf(row.get(condition.getKey())), textOf(condition.getValue())));
+    /** A value matches as what it is, or as it is written. */
+    boolean takes(RowFile row) throws TableException {
+        for (Map.Entry<String, @Nullable Object> condition : wanted.entrySet()) {
+            int place = RowFile.placeOf(condition.getKey(), row.names());
+            String text = textOf(condition.getValue());
+            if (place < 0
+                    ? text != null
+                    : !Objects.equals(text, textOf(row.value(place))) && !Objects.equals(text, row.text(place))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Equal numbers have the same text, whatever their types. */

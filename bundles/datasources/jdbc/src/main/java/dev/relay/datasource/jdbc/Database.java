@@ -76,6 +76,9 @@ class Database {
         statement.setObject(place, parameterOf(value));
     }
 
+    /** Refuses a statement that the driver would get wrong without a word. */
+    void check(PreparedStatement statement, String sql, int parameters) throws SQLException {}
+
     void cancel(Statement statement) throws SQLException {
         statement.cancel();
     }

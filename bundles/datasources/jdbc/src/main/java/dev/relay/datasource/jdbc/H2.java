@@ -34,7 +34,11 @@ final class H2 extends Database {
 
     @Override
     Connection connect(Driver driver, String url, Properties login, Options settings) throws SQLException {
-        Connection given = prepared(driver.connect(url, login), H2::useUtc);
+        // Else a database in memory would go whenever the pool is without a connection.
+        String lasting = url.startsWith("jdbc:h2:mem:") && !url.matches("(?i).*DB_CLOSE_DELAY.*")
+                ? url + ";DB_CLOSE_DELAY=-1"
+                : url;
+        Connection given = prepared(driver.connect(lasting, login), H2::useUtc);
         boolean usable = false;
         try (Statement statement = given.createStatement()) {
             try (ResultSet admin = statement.executeQuery(

@@ -2,6 +2,7 @@ package dev.relay.datasource.jdbc;
 
 import dev.relay.api.datasource.DatasourceAdapter;
 import dev.relay.api.datasource.DatasourceContext;
+import dev.relay.api.datasource.Operation;
 import dev.relay.api.datasource.RowSink;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -16,11 +17,16 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One operation, in one transaction. */
 final class JdbcAdapter implements DatasourceAdapter {
     private static final int FETCH_ROWS = 100;
+
+    /** A statement that leaves nothing behind in its connection. */
+    private static final Pattern STATELESS = Pattern.compile(
+            "(?is)(?!.*(?:set_config|advisory|\\btemp))\\s*(?:select|with|values|insert|update|delete|merge)\\b[^;]*+[;\\s]*");
 
     private interface Work {
         void run(Connection connection) throws SQLException;
@@ -79,16 +85,25 @@ final class JdbcAdapter implements DatasourceAdapter {
     private void transact(Work work) throws SQLException {
         String url = context.datasource().url();
         database.checkParameters(url, context.check(url));
-        try (Connection connection = pools.borrow(context, database, () -> cancelled)) {
-            try {
-                work.run(connection);
-            } finally {
-                watch(null);
+        try {
+            Pools.Lease lease = pools.borrow(context, database, () -> cancelled);
+            try (Connection connection = lease.connection()) {
+                try {
+                    work.run(connection);
+                    if (cancelled) {
+                        throw new CancellationException();
+                    }
+                    connection.commit();
+                } finally {
+                    watch(null);
+                    // A schema or setting that it has chosen must not hold for whoever gets the connection next.
+                    if (context.operation().kind() == Operation.Kind.QUERY
+                            && !STATELESS.matcher(context.operation().text()).matches()) {
+                        connection.rollback();
+                        lease.retire().run();
+                    }
+                }
             }
-            if (cancelled) {
-                throw new CancellationException();
-            }
-            connection.commit();
         } catch (SQLException e) {
             throw new SQLException(
                     String.valueOf(e.getMessage())
@@ -110,6 +125,7 @@ final class JdbcAdapter implements DatasourceAdapter {
             statement.setFetchSize(FETCH_ROWS);
             long maxRows = context.operation().maxRows();
             statement.setMaxRows(maxRows < Integer.MAX_VALUE ? (int) maxRows + 1 : 0);
+            database.check(statement, sql, parameters.size());
             database.bindAll(statement, parameters);
             if (statement.execute()) {
                 try (ResultSet rows = statement.getResultSet()) {

@@ -27,8 +27,10 @@ final class Pools {
     private static final int MAX_POOLS = 64;
 
     /** All that a connection is made from. */
-    private record Key(
-            DataSourceFactory driver, String url, String user, String password, Options options, Options settings) {}
+    private record Key(DataSourceFactory driver, Datasource source, Options options, Options settings) {}
+
+    /** A connection, and the way to have it closed when it comes back. */
+    record Lease(Connection connection, Runnable retire) {}
 
     private final List<DataSourceFactory> drivers = new CopyOnWriteArrayList<>();
 
@@ -50,11 +52,12 @@ final class Pools {
     }
 
     /** Waits for a connection, which is in a transaction, until the operation is cancelled. */
-    Connection borrow(DatasourceContext context, Database database, BooleanSupplier cancelled) throws SQLException {
+    Lease borrow(DatasourceContext context, Database database, BooleanSupplier cancelled) throws SQLException {
         HikariDataSource pool = poolFor(context, database);
         while (!cancelled.getAsBoolean()) {
             try {
-                return pool.getConnection();
+                Connection connection = pool.getConnection();
+                return new Lease(connection, () -> pool.evictConnection(connection));
             } catch (SQLTransientConnectionException busy) {
                 if (busy.getCause() instanceof SQLException refusal
                         && pool.getHikariPoolMXBean().getTotalConnections() == 0) {
@@ -84,8 +87,7 @@ final class Pools {
     }
 
     private static Key keyOf(DataSourceFactory driver, DatasourceContext context) {
-        Datasource source = context.datasource();
-        return new Key(driver, source.url(), source.user(), source.password(), context.options(), context.settings());
+        return new Key(driver, context.datasource(), context.options(), context.settings());
     }
 
     private synchronized HikariDataSource poolFor(Key key, Opener opener) throws SQLException {
@@ -96,10 +98,7 @@ final class Pools {
             config.setDataSource(opener);
             config.setAutoCommit(false);
             config.setMaximumPoolSize((int) key.options().number("pool.size", 1, 64));
-            // A database in memory lasts only as long as a connection to it.
-            boolean inMemory = key.url().contains(":mem:") || key.url().contains(":memory:");
-            config.setMinimumIdle(inMemory ? 1 : 0);
-            config.setMaxLifetime(inMemory ? 0 : config.getMaxLifetime());
+            config.setMinimumIdle(0);
             config.setIdleTimeout(Duration.ofMinutes(1).toMillis());
             config.setConnectionTimeout(500);
             config.setInitializationFailTimeout(-1);

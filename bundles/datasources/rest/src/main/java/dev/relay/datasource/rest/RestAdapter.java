@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -71,6 +72,8 @@ final class RestAdapter implements DatasourceAdapter {
                     return;
                 }
             }
+        } catch (IOException e) {
+            throw "closed".equals(e.getMessage()) ? new IOException("the response was cut short", e) : e;
         }
     }
 
@@ -126,7 +129,12 @@ final class RestAdapter implements DatasourceAdapter {
                 .filter(parts -> parts.length > 1)
                 .map(parts -> parts[1])
                 .collect(Collectors.joining("&"));
-        return URI.create(query.isEmpty() ? path : path + "?" + query);
+        try {
+            return new URI(query.isEmpty() ? path : path + "?" + query);
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException(
+                    "that makes no URL (" + e.getReason() + "); give odd text as a parameter, with " + PLACEHOLDER, e);
+        }
     }
 
     private InputStream get(URI first) throws IOException, InterruptedException {
@@ -192,6 +200,7 @@ final class RestAdapter implements DatasourceAdapter {
             throw new IOException("the server answered " + response.statusCode() + " "
                     + new String(in.readNBytes(300), UTF_8)
                             .replaceAll("\\s+", " ")
+                            .replaceAll("(?<=Basic )\\S+", "***")
                             .strip());
         }
     }

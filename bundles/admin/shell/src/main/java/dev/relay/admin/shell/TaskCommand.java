@@ -1,0 +1,105 @@
+package dev.relay.admin.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.InputCounts;
+import dev.relay.host.admin.RunningTask;
+import dev.relay.host.config.Causes;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A command that runs a task, with a progress bar, until it ends or Ctrl-C stops it. */
+public abstract class TaskCommand extends ShellCommand {
+    private static final int BAR_CHARS = 24;
+    private static final long REDRAW_MS = 500;
+
+    /** Takes the arguments' names and values in turn; null values are left out. */
+    static Map<String, String> arguments(@Nullable Object... pairs) {
+        Map<String, String> arguments = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            Object value = pairs[i + 1];
+            if (value != null) {
+                arguments.put(String.valueOf(pairs[i]), value.toString());
+            }
+        }
+        return arguments;
+    }
+
+    void runTask(String type, Map<String, String> arguments, PrintStream out) {
+        RunningTask task = relay().startTask(type, arguments);
+        boolean interrupted = !follow(task, out);
+        if (interrupted) {
+            task.cancel();
+        }
+        try {
+            task.outcome().join().lines().forEach(line -> out.println(Listing.printable(line)));
+        } catch (CompletionException e) {
+            String report = Causes.describe(requireNonNullElse(e.getCause(), e));
+            if (!interrupted) {
+                throw new AdminException(report, e);
+            }
+            // Karaf shows no exception of a command that was interrupted.
+            out.println(Listing.printable(report));
+        }
+    }
+
+    /** Returns false at Ctrl-C. */
+    private static boolean follow(RunningTask task, PrintStream out) {
+        long startNs = System.nanoTime();
+        long lastRows = 0;
+        String bar = "";
+        try {
+            while (!hasEnded(task)) {
+                InputCounts counts = task.counts();
+                long rows = counts.accepted() + counts.dropped() + counts.rejected();
+                bar = bar(
+                        task.fraction(),
+                        rows,
+                        (rows - lastRows) * 1000 / REDRAW_MS,
+                        Duration.ofNanos(System.nanoTime() - startNs));
+                lastRows = rows;
+                out.print("\r" + bar);
+                out.flush();
+            }
+            return true;
+        } catch (InterruptedException e) {
+            return false;
+        } finally {
+            out.print(bar.isEmpty() ? "" : "\r" + " ".repeat(bar.length()) + "\r");
+        }
+    }
+
+    private static boolean hasEnded(RunningTask task) throws InterruptedException {
+        try {
+            task.outcome().get(REDRAW_MS, TimeUnit.MILLISECONDS);
+            return true;
+        } catch (ExecutionException | TimeoutException e) {
+            return task.outcome().isDone();
+        }
+    }
+
+    private static String bar(double fraction, long rows, long perSecond, Duration elapsed) {
+        int filled = (int) (BAR_CHARS * fraction);
+        long leftSeconds = (long) Math.ceil((double) elapsed.toMillis() / 1000 * (1 - fraction) / fraction);
+        String left =
+                fraction < 0.001 ? "?" : String.format(Locale.ROOT, "%d:%02d", leftSeconds / 60, leftSeconds % 60);
+        return String.format(
+                Locale.ROOT,
+                "[%s%s] %3d%% %,11d rows %,9d/s %6s left",
+                "#".repeat(filled),
+                "-".repeat(BAR_CHARS - filled),
+                (int) (100 * fraction),
+                rows,
+                perSecond,
+                left);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.relay.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.api.event.EventReader;
+import dev.relay.host.audit.MessageLog;
+import dev.relay.host.audit.Transcript;
+import dev.relay.protocol.text.LineParser;
+import dev.relay.protocol.text.LineWriter;
+import dev.relay.protocol.text.TextBuffer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Writes transcripts as lines. A file names each session before its first line there, so it can be replayed alone. */
+final class LogWriter implements MessageLog, Transcript.Visitor {
+    private static final int BUFFER_BYTES = 256 << 10;
+
+    private final LogFiles files;
+    private final ByteBuffer out = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final EventReader reader = new EventReader();
+    private final LineWriter lines = new LineWriter();
+    private final TextBuffer text = new TextBuffer();
+    private final TextBuffer escaped = new TextBuffer();
+
+    /** The login that the live file last gave for each open session. */
+    private final Map<Long, String> logins = new HashMap<>();
+
+    private Speaker speaker = new Speaker(0, "", "", "", false);
+    private @Nullable String announced;
+    private long timeMillis;
+    private byte[] eventPrefix = new byte[0];
+    private long buffered;
+    private long written;
+
+    LogWriter(LogFiles files) {
+        this.files = files;
+    }
+
+    @Override
+    public void write(Transcript transcript) throws IOException {
+        speaker = transcript.speaker();
+        timeMillis = transcript.timeMillis();
+        announced = logins.get(speaker.number());
+        eventPrefix = LogFormat.prefix(
+                timeMillis, speaker.number(), speaker.replays() ? LogFormat.REPLAYED : LogFormat.EVENT);
+        if (files.isGone()) {
+            roll();
+        }
+        transcript.visit(reader, this);
+        if (transcript.endsSession()) {
+            begin(requireNonNullElse(announced, speaker.login()));
+            put(speaker.number(), LogFormat.END, "X");
+            logins.remove(speaker.number());
+        }
+    }
+
+    @Override
+    public void line(Transcript.Kind kind, byte[] bytes, int from, int to) throws IOException {
+        begin(speaker.login());
+        put(
+                kind == Transcript.Kind.EVENT
+                        ? eventPrefix
+                        : LogFormat.prefix(
+                                timeMillis, speaker.number(), kind.name().toLowerCase(Locale.ROOT)),
+                bytes,
+                from,
+                to);
+        buffered++;
+    }
+
+    @Override
+    public void event(EventReader event) throws IOException {
+        begin(event.login());
+        text.clear();
+        lines.write(event, LineParser.NO_SEQUENCE, text);
+        put(eventPrefix, text.array(), 0, text.length());
+        buffered++;
+    }
+
+    @Override
+    public void missed(long messages) throws IOException {
+        timeMillis = System.currentTimeMillis();
+        beginFile();
+        put(0, LogFormat.MISSED, Long.toString(messages));
+    }
+
+    @Override
+    public void flush() throws IOException {
+        files.write(out.flip());
+        out.clear();
+        written += buffered;
+        buffered = 0;
+    }
+
+    @Override
+    public long written() {
+        return written;
+    }
+
+    @Override
+    public void close() throws IOException {
+        files.close();
+    }
+
+    private void begin(String login) throws IOException {
+        beginFile();
+        if (!login.equals(announced)) {
+            announced = login;
+            logins.put(speaker.number(), login);
+            TextBuffer line = new TextBuffer().put('L');
+            LineWriter.writeFields(
+                    new TreeMap<>(Map.of("I", login, "feed", speaker.feed(), "remote", speaker.remote())), line);
+            put(speaker.number(), LogFormat.LOGIN, line.toString());
+        }
+    }
+
+    private void beginFile() throws IOException {
+        if (files.size() + out.position() >= files.maxBytes()) {
+            roll();
+        }
+        if (files.size() + out.position() == 0) {
+            put(0, LogFormat.HEAD, LogFormat.headText());
+        }
+    }
+
+    private void roll() throws IOException {
+        flush();
+        files.roll();
+        logins.clear();
+        announced = null;
+    }
+
+    private void put(long session, String word, String line) throws IOException {
+        byte[] bytes = line.getBytes(UTF_8);
+        put(LogFormat.prefix(timeMillis, session, word), bytes, 0, bytes.length);
+    }
+
+    private void put(byte[] prefix, byte[] bytes, int from, int to) throws IOException {
+        if (Escapes.isPlain(bytes, from, to)) {
+            putPlain(prefix, bytes, from, to - from);
+        } else {
+            escaped.clear();
+            Escapes.write(bytes, from, to, escaped);
+            putPlain(prefix, escaped.array(), 0, escaped.length());
+        }
+    }
+
+    private void putPlain(byte[] prefix, byte[] bytes, int from, int length) throws IOException {
+        if (prefix.length + length >= out.remaining()) {
+            flush();
+        }
+        out.put(prefix);
+        int at = from;
+        while (from + length - at >= out.remaining()) {
+            int piece = out.remaining();
+            out.put(bytes, at, piece);
+            at += piece;
+            flush();
+        }
+        out.put(bytes, at, from + length - at).put((byte) '\n');
+    }
+}

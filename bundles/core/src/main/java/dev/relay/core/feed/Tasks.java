@@ -1,0 +1,107 @@
+package dev.relay.core.feed;
+
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionException;
+import dev.relay.api.plugin.Options;
+import dev.relay.api.plugin.Plugin;
+import dev.relay.api.task.Task;
+import dev.relay.core.config.Resolved;
+import dev.relay.core.support.Plugins;
+import dev.relay.core.support.Threads;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.SessionStatus;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.Suggestions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The tasks that are installed, and their runs. Thread-safe. */
+public final class Tasks implements AutoCloseable {
+    private static final int MAX_RUNS = 16;
+    private static final Duration STOP_TIME = Duration.ofSeconds(10);
+
+    private final Plugins<Task> plugins = new Plugins<>("task", Plugin::type);
+    private final Supplier<TaskFiles> files;
+
+    /** Those that were left behind too, until their threads end. */
+    private final List<TaskRun> runs = new CopyOnWriteArrayList<>();
+
+    public Tasks(Supplier<TaskFiles> files) {
+        this.files = files;
+    }
+
+    public Plugins<Task> plugins() {
+        return plugins;
+    }
+
+    /** Returns once the task's runs have been cancelled. */
+    @SuppressWarnings("ReferenceEquality") // A plugin's equals is not to be trusted.
+    public void remove(Task task) {
+        plugins.remove(task);
+        stop(run -> run.task() == task, "its plugin was stopped");
+    }
+
+    @Override
+    public void close() {
+        stop(run -> true, "the relay has stopped");
+    }
+
+    /** Starts a run, or throws {@link AdminException}. */
+    synchronized TaskRun start(FeedHost host, String type, Map<String, String> arguments, TaskRun.Caller caller) {
+        Plugins.Installed<Task> plugin = plugins.types().stream()
+                .filter(type::equalsIgnoreCase)
+                .findFirst()
+                .map(plugins::find)
+                .orElseThrow(() -> new AdminException(
+                        "unknown task \"" + type + "\"; there are " + String.join(", ", plugins.types())));
+        runs.removeIf(run -> !run.isAlive());
+        if (runs.size() >= MAX_RUNS) {
+            throw new AdminException("the limit of " + MAX_RUNS + " tasks is running");
+        }
+        TaskFiles readable = files.get();
+        TaskRun run = new TaskRun(host, plugin, optionsOf(plugin, arguments, readable.home()), readable, caller);
+        runs.add(run);
+        run.start(() -> runs.remove(run));
+        return run;
+    }
+
+    List<SessionStatus> sessions() {
+        return runs.stream().flatMap(run -> run.sessions().stream()).toList();
+    }
+
+    private void stop(Predicate<TaskRun> chosen, String reason) {
+        runs.stream().filter(chosen).forEach(run -> run.cancel(reason));
+        Threads.await(
+                () -> runs.stream().filter(chosen).allMatch(run -> run.outcome().isDone()), STOP_TIME);
+    }
+
+    private static Resolved optionsOf(Plugins.Installed<Task> plugin, Map<String, String> arguments, Path home) {
+        Map<String, String> values = new HashMap<>();
+        List<String> secrets = new ArrayList<>();
+        arguments.forEach((name, value) -> {
+            Option option = plugin.options().stream()
+                    .filter(known -> known.covers(name) || known.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() -> new AdminException(plugin.type() + " has no argument " + name
+                            + Suggestions.nearest(
+                                    name,
+                                    plugin.options().stream().map(Option::name).toList())));
+            values.put(option.covers(name) ? name : option.name(), value);
+            if (option.secret()) {
+                secrets.add(value);
+            }
+        });
+        try {
+            return new Resolved(Options.of(plugin.options(), values, home), null, secrets);
+        } catch (OptionException e) {
+            throw new AdminException(e.option() + ": " + Causes.describe(e), e);
+        }
+    }
+}
