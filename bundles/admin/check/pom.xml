@@ -34,7 +34,17 @@
             <goals><goal>shade</goal></goals>
             <configuration>
               <outputFile>${project.build.directory}/relay-check.jar</outputFile>
-              <artifactSet><excludes><exclude>com.google.re2j:*</exclude></excludes></artifactSet>
+              <artifactSet>
+                <!-- The transform and formats bundles hold these already. -->
+                <excludes>
+                  <exclude>com.google.re2j:*</exclude>
+                  <exclude>org.dhatim:*</exclude>
+                  <exclude>com.fasterxml:aalto-xml</exclude>
+                  <exclude>org.codehaus.woodstox:*</exclude>
+                  <exclude>org.apache.commons:*</exclude>
+                  <exclude>commons-*:*</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

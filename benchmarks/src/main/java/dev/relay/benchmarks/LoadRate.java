@@ -64,6 +64,7 @@ final class LoadRate {
     /** Times a V line, from sending it until it is answered and every row is at the Center. */
     private double seconds(Distribution relay, String file, long rows) throws IOException {
         arrived.set(0);
+        Disk.settle();
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), relay.port());
                 BufferedReader replies = new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII))) {
             long startNs = System.nanoTime();

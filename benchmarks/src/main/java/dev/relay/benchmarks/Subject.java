@@ -110,7 +110,8 @@ final class Subject implements AutoCloseable {
     private Arrivals expect(int rows) {
         Arrivals arrivals = new Arrivals(rows, job != Job.PASS);
         sink.arrivals = arrivals;
-        // The benchmark's own garbage must not pause it in the middle of a run.
+        // Neither what earlier runs left to be written nor the benchmark's own garbage must fall on this run.
+        Disk.settle();
         System.gc();
         return arrivals;
     }

@@ -106,7 +106,7 @@ final class JsonFile implements RowFile {
     @Override
     public @Nullable String text(int place) {
         Object value = values.get(place);
-        return value instanceof Number number
+        return value instanceof Number number && Double.isFinite(number.doubleValue())
                 ? new BigDecimal(number.toString()).toPlainString()
                 : value == null ? null : value.toString();
     }

@@ -27,7 +27,8 @@ final class TabularFile implements RowFile {
         this.rows = table.open();
         List<Column> columns = table.columns();
         this.kept = IntStream.range(0, columns.size())
-                .filter(column -> !columns.get(column).type().equals(ColumnType.SKIP))
+                .filter(column ->
+                        !columns.get(column).type().equals(ColumnType.SKIP) && !table.isMargin(columns.get(column)))
                 .toArray();
         this.names = IntStream.of(kept)
                 .mapToObj(column -> columns.get(column).name())

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.relay.api.event.JsonValue;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonRows implements Closeable {
     private static final int MAX_ROW_BYTES = 8 << 20;
     private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(200)
@@ -197,7 +199,9 @@ public final class JsonRows implements Closeable {
     /** Returns how the token changes the depth. */
     private static int copyToken(JsonParser from, JsonGenerator to) throws IOException {
         JsonToken token = from.currentToken();
-        if (token.isNumeric()) {
+        if (token.isNumeric() && from.getText().matches(".*[NI].*")) {
+            to.writeString(from.getText());
+        } else if (token.isNumeric()) {
             to.writeNumber(from.getText());
         } else {
             to.copyCurrentEvent(from);

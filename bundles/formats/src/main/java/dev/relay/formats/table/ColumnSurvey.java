@@ -88,6 +88,10 @@ final class ColumnSurvey {
             return;
         }
         values++;
+        if (isLikeTheRest(text)) {
+            typed++;
+            return;
+        }
         truth = truth && ColumnType.BOOLEAN.read(text) != null;
         String point = withPoint.take(text);
         String comma = withComma.take(text);
@@ -151,6 +155,17 @@ final class ColumnSurvey {
             notes.accept(firstText + "; null or classes can say how to take that");
         }
         return ColumnType.TEXT;
+    }
+
+    /** Tells quickly of most values of a numeric column that they change nothing. */
+    private boolean isLikeTheRest(String text) {
+        return withPoint.fits
+                && withPoint.sure
+                && !dayFirst
+                && !monthFirst
+                && (withComma.sure || !withComma.fits)
+                && !Double.isNaN(Numbers.quick(text))
+                && (text.indexOf('.') < 0 || (!withPoint.whole && !withComma.fits));
     }
 
     private void takeDate(String text) {

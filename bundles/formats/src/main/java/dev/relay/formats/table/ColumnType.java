@@ -45,9 +45,9 @@ public final class ColumnType {
             case "enum" -> new ColumnType("Enum", EnumValue::new);
             case "byte", "short", "int", "integer" ->
                 number("Integer", decimal, plain -> Math.toIntExact(whole(plain)));
-            case "long" -> number("Long", decimal, ColumnType::whole);
+            case "long" -> quickly(number("Long", decimal, ColumnType::whole), true, decimal);
             case "float" -> number("Float", decimal, Float::valueOf);
-            case "double" -> number("Double", decimal, Double::valueOf);
+            case "double" -> quickly(number("Double", decimal, Double::valueOf), false, decimal);
             case "bigdecimal", "decimal" -> number("BigDecimal", decimal, BigDecimal::new);
             case "date", "utc", "timestamp" -> date(Dates.Order.UNKNOWN);
             default ->
@@ -111,11 +111,24 @@ public final class ColumnType {
         });
     }
 
+    private static ColumnType quickly(ColumnType general, boolean whole, char decimal) {
+        return new ColumnType(general.name, text -> {
+            double value = Numbers.quick(text);
+            if (Double.isNaN(value) || ((whole || decimal != '.') && text.indexOf('.') >= 0)) {
+                return general.read(text);
+            }
+            return whole ? (Object) (long) value : (Object) value;
+        });
+    }
+
     private static long whole(String plain) {
         return Numbers.isWhole(plain) ? Long.parseLong(plain) : new BigDecimal(plain).longValueExact();
     }
 
     private static @Nullable Boolean truth(String text) {
+        if (text.equals("true") || text.equals("false")) {
+            return text.length() == 4;
+        }
         return text.equalsIgnoreCase("true") ? Boolean.TRUE : text.equalsIgnoreCase("false") ? Boolean.FALSE : null;
     }
 }

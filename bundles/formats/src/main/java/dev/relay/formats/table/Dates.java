@@ -98,7 +98,15 @@ final class Dates {
     }
 
     private static int digits(String text, int from, int to) {
-        return Integer.parseUnsignedInt(text, from, to, 10);
+        int number = 0;
+        for (int at = from; at < to; at++) {
+            int digit = text.charAt(at) - '0';
+            if (digit < 0 || digit > 9) {
+                throw new NumberFormatException();
+            }
+            number = 10 * number + digit;
+        }
+        return number;
     }
 
     private static @Nullable LocalDate date(Matcher parts, Order order) {

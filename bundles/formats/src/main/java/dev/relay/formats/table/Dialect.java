@@ -33,6 +33,9 @@ public record Dialect(Charset encoding, char delimiter, char quote, boolean padd
 
         /** Learns that reading goes on, although perhaps of bytes that are in memory. It may throw to end that. */
         default void working() {}
+
+        /** Learns that the next reading is the long one, which finds the columns' types. */
+        default void surveying() {}
     }
 
     public static Dialect detect(Bytes file, TableOptions options) throws IOException {

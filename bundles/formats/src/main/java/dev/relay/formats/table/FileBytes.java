@@ -11,13 +11,11 @@ import java.util.zip.GZIPInputStream;
 
 /** A file's bytes, unpacked if they are gzipped, with a measure of how far they have been read. For one thread. */
 public final class FileBytes implements Dialect.Bytes {
-    /** Finding a layout reads a file about twice: for its encoding, and for its types. */
-    private static final int SURVEY_PASSES = 2;
 
     private final Path file;
     private final long size;
     private DoubleConsumer progress;
-    private long readInAll;
+    private boolean surveying;
     private long position;
 
     public FileBytes(Path file, DoubleConsumer surveyProgress) throws IOException {
@@ -38,7 +36,12 @@ public final class FileBytes implements Dialect.Bytes {
 
     @Override
     public void working() {
-        progress.accept(Math.min(1, (double) readInAll / (double) size / SURVEY_PASSES));
+        progress.accept(surveying ? fractionRead() : 0);
+    }
+
+    @Override
+    public void surveying() {
+        surveying = true;
     }
 
     @Override
@@ -51,7 +54,7 @@ public final class FileBytes implements Dialect.Bytes {
                         working();
                         int count = super.read(into, from, length);
                         position += Math.max(0, count);
-                        readInAll += Math.max(0, count);
+
                         return count;
                     }
                 },

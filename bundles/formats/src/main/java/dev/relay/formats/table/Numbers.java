@@ -34,6 +34,37 @@ final class Numbers {
                 + requireNonNullElse(parts.group("exponent"), "");
     }
 
+    /**
+     * Reads the commonest spelling in one pass: up to 15 digits, with no needless zero, a minus and a point at most. Such a
+     * number is a quotient of two exact doubles, so that gives the nearest one.
+     *
+     * @return NaN for any other text
+     */
+    static double quick(String text) {
+        int length = text.length();
+        int first = length > 1 && text.charAt(0) == '-' ? 1 : 0;
+        if (length == 0
+                || length > 15
+                || (text.charAt(first) == '0' && length > first + 1 && text.charAt(first + 1) != '.')) {
+            return Double.NaN;
+        }
+        long digits = 0;
+        long unit = 0;
+        for (int i = first; i < length; i++) {
+            char c = text.charAt(i);
+            if (c >= '0' && c <= '9') {
+                digits = 10 * digits + c - '0';
+                unit *= 10;
+            } else if (c == '.' && unit == 0 && i > first && i < length - 1) {
+                unit = 1;
+            } else {
+                return Double.NaN;
+            }
+        }
+        double value = (double) digits / (double) Math.max(1, unit);
+        return first == 0 ? value : -value;
+    }
+
     static boolean isWhole(String plain) {
         for (int i = 0; i < plain.length(); i++) {
             if (plain.charAt(i) == '.' || plain.charAt(i) > '9') {

@@ -194,7 +194,10 @@ final class SheetRecords implements Records {
         } else if (shown == Shown.PADDED && plain.matches("\\d+")) {
             return "0".repeat(Math.max(0, format.length() - plain.length())) + plain;
         }
-        return options.decimal() == null ? plain : plain.replace('.', options.decimal());
+        // A last zero keeps 1.234 from looking like a thousand and more.
+        return options.decimal() == null
+                ? (plain.matches("-?[1-9]\\d{0,2}\\.\\d{3}") ? plain + "0" : plain)
+                : plain.replace('.', options.decimal());
     }
 
     private static Shown shownBy(String format) {

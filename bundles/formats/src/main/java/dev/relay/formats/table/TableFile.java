@@ -30,7 +30,7 @@ public final class TableFile {
         this.bytes = bytes;
         this.options = options;
         this.workbook = SheetRecords.isOne(bytes);
-        this.dialect = workbook ? new Dialect(UTF_8, ',', '"', false) : Dialect.detect(bytes, options);
+        this.dialect = workbook ? new Dialect(UTF_8, ';', '"', false) : Dialect.detect(bytes, options);
         try (Records records = records()) {
             describe(records);
             this.header = Header.find(Header.sample(records), options);
@@ -87,6 +87,11 @@ public final class TableFile {
         return header.line();
     }
 
+    /** Tells whether a column is only the margin of a table: it has neither a name nor, in the whole file, a value. */
+    public boolean isMargin(Column column) {
+        return lastLine > 0 && isBlank(column) && column.name().equals("column" + (columns.indexOf(column) + 1));
+    }
+
     /** Tells whether a column has no value at all. */
     boolean isBlank(Column column) {
         return blank.contains(column.name());
@@ -123,7 +128,7 @@ public final class TableFile {
                     + TableRows.brief(String.join(", ", names)));
         }
         List<ColumnSurvey> surveys = survey(classes.isEmpty() || workbook ? Long.MAX_VALUE : 10_000);
-        decimal = options.decimal() != null ? options.decimal() : workbook ? 0 : decimalMark(surveys);
+        decimal = options.decimal() != null ? options.decimal() : decimalMark(surveys);
         List<Column> found = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
@@ -150,6 +155,7 @@ public final class TableFile {
                 .map(name -> new Column(name, ColumnType.SKIP))
                 .toList();
         long totalsLine = 0;
+        bytes.surveying();
         try (TableRows rows = new TableRows(records(), header.line(), asText, options.nullText())) {
             for (long count = 0; count < maxRows && nextGood(rows); count++) {
                 lastLine = count + 1 < maxRows ? rows.line() : 0;

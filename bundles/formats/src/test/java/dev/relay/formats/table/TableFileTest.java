@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.relay.formats.RowFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
 import org.junit.jupiter.api.Test;
@@ -49,6 +51,17 @@ class TableFileTest {
     @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "windows-1252"})
     void findsTheEncoding(String charset) throws IOException {
         assertThat(rows(CLEAN.getBytes(Charset.forName(charset))).get(1)).startsWith("Zoë", 1200L);
+    }
+
+    @Test
+    void theQuickWayToReadANumberGivesWhatTheJdkDoes() {
+        SplittableRandom random = new SplittableRandom(6);
+        for (int i = 0; i < 100_000; i++) {
+            String text = BigDecimal.valueOf(
+                            random.nextLong() % 1_000_000_000_000L >> random.nextInt(40), random.nextInt(12))
+                    .toPlainString();
+            assertThat(Numbers.quick(text)).as(text).isEqualTo(Double.parseDouble(text));
+        }
     }
 
     @Test
