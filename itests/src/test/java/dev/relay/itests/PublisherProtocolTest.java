@@ -39,7 +39,7 @@ class PublisherProtocolTest extends WiredTest {
                 O|T="t"|a=oops
                 O|T="t"|I=2#20
                 H
-                V|T="halt"
+                C|N="halt"
                 Z
                 X
                 O|T="t"|I=3
@@ -65,7 +65,7 @@ class PublisherProtocolTest extends WiredTest {
         center.awaitRows(1, 2);
         assertThat(relay.deadLetters())
                 .extracting(letter -> new String(letter.content(), UTF_8))
-                .containsExactly("O|T=\"early\"", "L|I=\"other\"", "O|T=\"t\"|a=oops", "V|T=\"halt\"", "Z");
+                .containsExactly("O|T=\"early\"", "L|I=\"other\"", "O|T=\"t\"|a=oops", "C|N=\"halt\"", "Z");
         assertThat(relay.feed().counts()).isEqualTo(new InputCounts(2, 0, 5, 0));
     }
 
