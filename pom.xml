@@ -34,6 +34,7 @@
     <jackson.version>2.23.0</jackson.version>
     <fastcsv.version>4.4.0</fastcsv.version>
     <fastexcel.version>0.20.2</fastexcel.version>
+    <kafka.version>4.4.0</kafka.version>
     <hikari.version>7.1.0</hikari.version>
     <h2.version>2.5.252</h2.version>
     <postgresql.version>42.7.15</postgresql.version>
@@ -66,6 +67,9 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-kafka</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-loadfile</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-audit</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-client</artifactId><version>${project.version}</version></dependency>
@@ -111,6 +115,7 @@
           <version>3.5.4</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <argLine>-XX:TieredStopAtLevel=1</argLine>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>

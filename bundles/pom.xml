@@ -25,6 +25,9 @@
     <module>transform</module>
     <module>admin/check</module>
     <module>connectors/file</module>
+    <module>connectors/kafka</module>
+    <module>connectors/sql</module>
+    <module>connectors/mqtt</module>
     <module>deploy</module>
     <module>audit</module>
     <module>loadfile</module>

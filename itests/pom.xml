@@ -30,6 +30,9 @@
     </dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-kafka</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-loadfile</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-audit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-client</artifactId><scope>test</scope></dependency>
@@ -38,6 +41,7 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-jdbc</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-testkit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.dhatim</groupId><artifactId>fastexcel</artifactId><version>${fastexcel.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>${kafka.version}</version><scope>test</scope></dependency>
     <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>test</scope></dependency>
     <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>${postgresql.version}</version><scope>test</scope></dependency>
     <dependency><groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>${sqlite.version}</version><scope>test</scope></dependency>
@@ -67,6 +71,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <systemPropertyVariables><relay.fork>${surefire.forkNumber}</relay.fork></systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Pax Exam gives Karaf the standard input, over which Failsafe would talk to its fork. -->
@@ -74,6 +85,7 @@
           <forkedProcessTimeoutInSeconds>720</forkedProcessTimeoutInSeconds>
           <!-- These tests spend much of their time waiting for Karaf. -->
           <forkCount>2</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <relay.archive>${project.basedir}/../karaf-assembly/target/relay-${project.version}.tar.gz</relay.archive>

@@ -86,6 +86,8 @@
             <feature>relay-file</feature>
             <feature>relay-jdbc</feature>
             <feature>relay-rest</feature>
+            <feature>relay-mqtt</feature>
+            <feature>relay-kafka</feature>
           </installedFeatures>
         </configuration>
       </plugin>

@@ -34,7 +34,7 @@
     <bundle start-level="80">mvn:dev.relay/relay-file/${project.version}</bundle>
   </feature>
 
-  <feature name="relay-jdbc" version="${project.version}" description="The datasource adapter for SQL, with drivers for H2, PostgreSQL and SQLite">
+  <feature name="relay-jdbc" version="${project.version}" description="SQL as a datasource and as a Center, with drivers for H2, PostgreSQL and SQLite">
     <feature>relay-base</feature>
     <bundle start-level="60">mvn:org.osgi/org.osgi.service.jdbc/${osgi.jdbc.version}</bundle>
     <bundle start-level="60">mvn:com.zaxxer/HikariCP/${hikari.version}</bundle>
@@ -42,7 +42,18 @@
     <bundle start-level="62">mvn:org.postgresql/postgresql/${postgresql.version}</bundle>
     <bundle start-level="62">mvn:org.xerial/sqlite-jdbc/${sqlite.version}</bundle>
     <bundle start-level="62">mvn:org.ops4j.pax.jdbc/pax-jdbc-sqlite/${pax.jdbc.version}</bundle>
+    <bundle start-level="72">mvn:dev.relay/relay-sql/${project.version}</bundle>
     <bundle start-level="68">mvn:dev.relay/relay-jdbc/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-kafka" version="${project.version}" description="Kafka, in and out">
+    <feature>relay</feature>
+    <bundle start-level="72">mvn:dev.relay/relay-kafka/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-mqtt" version="${project.version}" description="MQTT 3.1.1 and 5, in and out">
+    <feature>relay</feature>
+    <bundle start-level="72">mvn:dev.relay/relay-mqtt/${project.version}</bundle>
   </feature>
 
   <feature name="relay-rest" version="${project.version}" description="The datasource adapter for HTTP services">

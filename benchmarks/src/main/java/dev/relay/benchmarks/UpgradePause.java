@@ -32,6 +32,7 @@ final class UpgradePause {
             relay.configure(
                             "ami.centers=sink=127.0.0.1:" + center.port(),
                             "ami.relay.guaranteed.messaging.enabled=true")
+                    .javaOptions("-Xmx512m")
                     .start();
             for (int minor = 0; minor <= UPGRADES; minor++) {
                 Bundles.counting(relay.home().resolve("counting.jar"), "2." + minor, "");

@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class Distribution implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    /** A JVM that lives for seconds spends more on its optimising compiler than it gains. */
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
     private final Path home;
     private final int port = Ports.free();
     private final int centerPort = Ports.free();
-    private String javaOptions = "-Xmx512m";
+    private String javaOptions = "-Xmx512m " + QUICK_START;
     private @Nullable Process process;
 
     private Distribution(Path home) {
@@ -154,6 +157,7 @@ public final class Distribution implements AutoCloseable {
     private ProcessBuilder command(String... words) {
         ProcessBuilder builder =
                 new ProcessBuilder(words).directory(home.toFile()).redirectErrorStream(true);
+        builder.environment().put("KARAF_OPTS", words[0].endsWith("client") ? QUICK_START : "");
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         return builder;
     }

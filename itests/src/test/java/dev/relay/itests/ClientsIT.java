@@ -22,9 +22,20 @@ class ClientsIT extends PackagedTest {
 
     @BeforeEach
     void start() throws Exception {
-        String store = "-keystore keys.p12 -storepass hunter22 -alias relay";
-        keytool("-genkeypair -keyalg EC -dname CN=localhost -ext san=dns:localhost " + store);
-        keytool("-exportcert -rfc -file relay.pem " + store);
+        Programs.keystoreIn(root);
+        Programs.run(
+                root,
+                Programs.ofTheJdk("keytool"),
+                "-exportcert",
+                "-rfc",
+                "-file",
+                "relay.pem",
+                "-alias",
+                "relay",
+                "-keystore",
+                "keys.p12",
+                "-storepass",
+                "hunter22");
         center = closeLater(new CountingCenter());
         relay = unpack("relay");
         relay.configure(
@@ -100,12 +111,5 @@ class ClientsIT extends PackagedTest {
         assertThat(process.waitFor()).as(Files.readString(output)).isZero();
         long published = Long.parseLong(Files.readString(output).strip());
         await().until(() -> center.count("Row") == published);
-    }
-
-    private void keytool(String arguments) throws Exception {
-        Programs.run(
-                root,
-                Stream.concat(Stream.of(Programs.ofTheJdk("keytool")), Stream.of(arguments.split(" ")))
-                        .toArray(String[]::new));
     }
 }

@@ -87,6 +87,8 @@ class MessageLogTest extends WiredTest {
                 "O#1|T=\"A\"|I=1",
                 "O#2|T=\"A\"|x=oops",
                 "P|D=1",
+                "L|I=\"app\"|pw=\"hunter22\"|bad",
+                "V|T=\"Nope\"|PASSWORD=\"hunter22\"",
                 "O#3|T=\"B\"|I=2")) {
             app.ask(line);
         }
@@ -112,7 +114,7 @@ class MessageLogTest extends WiredTest {
                         " other P|D=1",
                         " in O#3",
                         " other V|",
-                        " replayed O|")
+                        "|rows=2")
                 .doesNotContain("hunter22");
     }
 
@@ -130,7 +132,7 @@ class MessageLogTest extends WiredTest {
         RunningTask slow = relay.admin().startTask("replay", Map.of("file", "rows.gz", "max_per_second", "10"));
         await().until(() -> slow.counts().accepted() > 0);
         assertThat(relay.admin().sessions()).extracting(SessionStatus::feed).containsExactly("Replay");
-        slow.cancel();
+        relay.admin().cancelTask(relay.admin().sessions().get(0).id());
 
         assertThatThrownBy(slow.outcome()::get)
                 .hasMessageMatching(".*cancelled; it got through line \\d+ of rows.gz.*");
@@ -186,7 +188,9 @@ class MessageLogTest extends WiredTest {
         asking.publish(3, 3);
         relay.close();
 
-        assertThat(Files.readString(log)).contains("O#1|", "O#3|").doesNotContain("O#2|", "Torn");
+        assertThat(Files.readString(log))
+                .contains("O#1|", " missed 1\n", "O#3|")
+                .doesNotContain("O#2|", "Torn");
     }
 
     private ReferenceCenter centerFor(WiredRelay relay, String... more) throws IOException {

@@ -40,13 +40,22 @@ final class PostgresServer implements AutoCloseable {
         }
     }
 
+    /** Ends it as a crash does, and starts it again. */
+    void restart() throws IOException, InterruptedException {
+        run("pg_ctl", "-D", "data", "-l", "log", "-m", "immediate", "-w", "restart");
+    }
+
+    Connection connect() throws SQLException {
+        return new org.postgresql.Driver().connect(url + "?user=app", new Properties());
+    }
+
     Datasource datasource() {
         return Datasource.of("pg", "jdbc", url).withLogin("app", "");
     }
 
     /** Returns the number that a query gives, without the relay. */
     long count(String sql) throws SQLException {
-        try (Connection own = new org.postgresql.Driver().connect(url + "?user=app", new Properties());
+        try (Connection own = connect();
                 Statement statement = own.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
             rows.next();

@@ -31,6 +31,28 @@ final class Programs {
         return found.orElseThrow();
     }
 
+    /** Makes {@code keys.p12}, whose password is hunter22, with the key {@code relay} for localhost. */
+    static Path keystoreIn(Path folder) throws IOException, InterruptedException {
+        run(
+                folder,
+                ofTheJdk("keytool"),
+                "-J-XX:TieredStopAtLevel=1",
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=localhost",
+                "-ext",
+                "san=dns:localhost",
+                "-alias",
+                "relay",
+                "-keystore",
+                "keys.p12",
+                "-storepass",
+                "hunter22");
+        return folder.resolve("keys.p12");
+    }
+
     static String ofTheJdk(String name) {
         return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }

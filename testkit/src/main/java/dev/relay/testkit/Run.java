@@ -55,6 +55,11 @@ final class Run implements AmiRelayIn {
     }
 
     @Override
+    public Session lease(String login, String remote) {
+        return open(login, remote);
+    }
+
+    @Override
     public Codec codec() {
         return codecs.get();
     }

@@ -21,7 +21,6 @@ final class LogFormat {
     static final String LOGIN = "login";
     static final String END = "end";
     static final String EVENT = "in";
-    static final String REPLAYED = "replayed";
 
     private static final Pattern HEAD_LINE =
             Pattern.compile("\uFEFF?.{" + TIME_BYTES + "} 0 " + HEAD + " Relay message log, version (\\d{1,9})\\s*");

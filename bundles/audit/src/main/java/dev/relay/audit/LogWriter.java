@@ -31,7 +31,7 @@ final class LogWriter implements MessageLog, Transcript.Visitor {
     /** The login that the live file last gave for each open session. */
     private final Map<Long, String> logins = new HashMap<>();
 
-    private Speaker speaker = new Speaker(0, "", "", "", false);
+    private Speaker speaker = new Speaker(0, "", "", "");
     private @Nullable String announced;
     private long timeMillis;
     private byte[] eventPrefix = new byte[0];
@@ -47,8 +47,7 @@ final class LogWriter implements MessageLog, Transcript.Visitor {
         speaker = transcript.speaker();
         timeMillis = transcript.timeMillis();
         announced = logins.get(speaker.number());
-        eventPrefix = LogFormat.prefix(
-                timeMillis, speaker.number(), speaker.replays() ? LogFormat.REPLAYED : LogFormat.EVENT);
+        eventPrefix = LogFormat.prefix(timeMillis, speaker.number(), LogFormat.EVENT);
         if (files.isGone()) {
             roll();
         }

@@ -9,6 +9,8 @@ import dev.relay.api.task.TaskContext;
 import dev.relay.protocol.text.LineException;
 import dev.relay.protocol.text.LineParser;
 import dev.relay.protocol.text.LineSplitter;
+import dev.relay.protocol.text.LineWriter;
+import dev.relay.protocol.text.TextBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
@@ -42,6 +45,8 @@ final class Playback implements LineSplitter.Lines {
     private long lineNumber;
     private long rows;
     private long missed;
+    private long textBytes;
+    private long takenBytes;
     private String firstRejection = "";
     private long previousMillis = -1;
     private long dueNs = System.nanoTime();
@@ -65,6 +70,12 @@ final class Playback implements LineSplitter.Lines {
             isLog = logs.get(i);
             play(texts.get(i));
         }
+        TextBuffer summary = new TextBuffer().put('V');
+        LineWriter.writeFields(
+                new TreeMap<>(Map.of("T", "Replay", "FILE", String.join(",", settings.files()), "rows", rows)),
+                summary);
+        session.log(summary.array(), 0, summary.length(), false);
+        session.commit();
         return Stream.of(firstRejection, missed == 0 ? "" : "the log says that it missed " + missed + " messages")
                 .filter(note -> !note.isEmpty())
                 .collect(Collectors.joining("; "));
@@ -74,6 +85,7 @@ final class Playback implements LineSplitter.Lines {
     public boolean line(byte[] bytes, int from, int to) {
         lineNumber++;
         line.textFrom = from;
+        takenBytes += to - from + 1;
         try {
             if (isLog && (lineNumber == 1 || from == to)) {
                 return true;
@@ -121,6 +133,7 @@ final class Playback implements LineSplitter.Lines {
         byte[] buffer = new byte[128 << 10];
         try (text) {
             for (int count; rows < settings.limit() && (count = text.read(buffer)) >= 0; commit(lineNumber)) {
+                textBytes += count;
                 splitter.split(buffer, 0, count, this);
             }
         } catch (IOException e) {
@@ -216,7 +229,9 @@ final class Playback implements LineSplitter.Lines {
     private void commit(long through) {
         session.commit();
         context.progress(
-                Math.max(recordings.fractionRead(), (double) rows / (double) Math.max(1, settings.limit())),
+                Math.max(
+                        recordings.fractionRead() * (double) takenBytes / (double) Math.max(1, textBytes),
+                        (double) rows / (double) Math.max(1, settings.limit())),
                 "line " + through + " of " + file);
         try {
             session.room().get();

@@ -144,6 +144,11 @@ final class RelayAdministration implements Administration {
     }
 
     @Override
+    public RunningTask cancelTask(long session) {
+        return feeds.cancelTask(session);
+    }
+
+    @Override
     public JournalState journal() {
         return withJournal(Journal::state);
     }

@@ -15,8 +15,6 @@ import java.util.concurrent.ExecutionException;
 
 /** One load: every row is published or rejected, no faster than the relay and the rate allow. */
 final class Load {
-    /** About how much of the time goes on finding the layout and the types. */
-    static final double SURVEY_SHARE = 0.3;
 
     private static final long MIN_PAUSE_NS = 2_000_000;
 
@@ -92,10 +90,7 @@ final class Load {
     private void commit() throws InterruptedException, ExecutionException {
         session.commit();
         context.progress(
-                SURVEY_SHARE
-                        + (1 - SURVEY_SHARE)
-                                * Math.max(rows.fractionRead(), (double) count / (double) Math.max(1, limit)),
-                "line " + rows.line());
+                Math.max(rows.fractionRead(), (double) count / (double) Math.max(1, limit)), "line " + rows.line());
         session.room().get();
     }
 }

@@ -60,8 +60,7 @@ public final class LoadFileTask implements Task {
         Path file = context.file(options.text("file"));
         String name = String.valueOf(file.getFileName());
         String type = options.isSet("type") ? options.text("type") : "FILE:" + options.text("file");
-        try (RowFile rows = RowFile.open(
-                file, TableOptions.of(options), fraction -> context.progress(Load.SURVEY_SHARE * fraction, ""))) {
+        try (RowFile rows = RowFile.open(file, TableOptions.of(options), fraction -> context.progress(fraction, ""))) {
             RowEvents events = new RowEvents(rows, type, options.isSet("id") ? options.text("id") : null);
             return options.flag("dry_run")
                     ? DryRun.describe(rows, events)

@@ -27,6 +27,13 @@ public interface AmiRelayIn {
      */
     CompletableFuture<Session> resume(String login, String remote, String source, @Nullable Duration keep);
 
+    /**
+     * Opens a session for a source that another relay may take over. Once it is closed, or the relay stops or crashes, its events
+     * that have not been sent are withdrawn, so that they cannot overwrite newer ones. Acknowledge the source only for
+     * commits that were {@link Commit#delivered() delivered} while it was open.
+     */
+    Session lease(String login, String remote);
+
     /** Makes a codec of the feed's format. The handler's factory must declare {@link Format#option}. */
     Codec codec();
 

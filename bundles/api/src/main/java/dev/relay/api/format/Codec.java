@@ -1,10 +1,11 @@
 package dev.relay.api.format;
 
 import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** Reads one format with one set of options: separate messages, or the records of one stream. For one thread. */
+/** Reads and writes one format with one set of options: separate messages, or the records of one stream. For one thread. */
 @ConsumerType
 public interface Codec {
     /** What {@link #begin} and {@link #endOfRecord} return when they need more of the stream. */
@@ -16,6 +17,15 @@ public interface Codec {
      * @throws InvalidEventException with the cause; the caller takes back what was written
      */
     void decode(Message message, BatchWriter out);
+
+    /**
+     * Returns the message for the reader's event, with its object type for the topic and its id for the key.
+     *
+     * @throws InvalidEventException if the format cannot hold the event
+     */
+    default Message encode(EventReader event) {
+        throw new UnsupportedOperationException("the format can only be read");
+    }
 
     /**
      * Takes the first bytes of a stream, and returns where its first record starts, past any header. A reader that resumes

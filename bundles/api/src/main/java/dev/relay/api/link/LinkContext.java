@@ -1,6 +1,9 @@
 package dev.relay.api.link;
 
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Format;
 import dev.relay.api.plugin.Options;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;
 import org.osgi.annotation.versioning.ProviderType;
@@ -30,6 +33,12 @@ public interface LinkContext {
 
     /** Reports, before acknowledging it, that the destination will never take an event. It becomes a dead letter. */
     void refused(long sequence, String reason);
+
+    /** Returns once the refusals so far are stored. A link that stores a position calls it first, so that a crash loses none. */
+    void storeRefusals() throws IOException;
+
+    /** Makes a codec of the Center's format. The link's factory must declare {@link Format#option}. */
+    Codec codec();
 
     /** Passes a Center's request up, and returns at once. It is cancelled if the link is closed first. */
     void serve(Exchange exchange);

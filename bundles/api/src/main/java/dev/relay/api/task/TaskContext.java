@@ -18,7 +18,7 @@ public interface TaskContext {
 
     Session open(String login);
 
-    /** Opens a session for events that have come before, which the message log marks so that no replay takes them. */
+    /** Opens a session for events that have come before, and that the message log therefore leaves out. */
     Session openForReplay(String login);
 
     /** Returns the real path of a file that the caller has named, or throws if there is none that it may read. */
@@ -30,7 +30,7 @@ public interface TaskContext {
     /**
      * Reports how far it has come, or throws {@link CancellationException} if it is to stop.
      *
-     * @param fraction from 0 to 1
+     * @param fraction from 0 to 1; each pass over the input may start from 0 again
      * @param place up to where all is committed, such as {@code line 120}; empty if nothing is
      */
     void progress(double fraction, String place);

@@ -94,6 +94,11 @@ public final class LogQueue implements AutoCloseable {
         return spare.isEmpty() ? new Transcript() : spare.pop();
     }
 
+    /** Counts events that come while the log is off, so that it can mark the gap. */
+    public void passOver(int events) {
+        unnoted.addAndGet(events);
+    }
+
     /** Waits while the queue is full, unless the log has stalled. */
     public void awaitRoom() {
         while (bytes >= MAX_BYTES && !isStalled() && !Thread.currentThread().isInterrupted()) {

@@ -106,6 +106,13 @@ final class FeedInput implements AmiRelayIn {
     }
 
     @Override
+    public Session lease(String login, String remote) {
+        FeedSession session = add(new FeedSession(this, checked(login), checked(remote), null, false));
+        session.lease();
+        return session;
+    }
+
+    @Override
     public Codec codec() {
         return codecs.get();
     }

@@ -15,6 +15,7 @@ import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.audit.MessageLog;
 import dev.relay.host.audit.Transcript;
 import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.journal.Leases;
 import dev.relay.host.journal.SourcePosition;
 import dev.relay.host.rules.RuleSet;
 import java.time.Duration;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +62,7 @@ final class FeedSession implements Session {
     private final Runnable guard = this::checkOpen;
     private volatile byte @Nullable [] position;
     private volatile @Nullable String closedReason;
+    private volatile @Nullable Long lease;
 
     private WriterPool.@Nullable Lent lent;
     private final List<DeadLetter> rejected = new ArrayList<>();
@@ -71,7 +74,8 @@ final class FeedSession implements Session {
 
     FeedSession(FeedInput input, String login, String remote, @Nullable Source source, boolean replays) {
         this.input = input;
-        this.log = new SessionLog(input.host().log(), new MessageLog.Speaker(id, login, input.feed(), remote, replays));
+        this.log =
+                new SessionLog(input.host().log(), new MessageLog.Speaker(id, login, input.feed(), remote), !replays);
         this.login = login;
         this.remote = remote;
         this.source = source;
@@ -203,12 +207,17 @@ final class FeedSession implements Session {
             closedReason = "the session is closed";
         }
         input.remove(this, source);
+        Optional.ofNullable(lease).ifPresent(input.host().pipeline().leases()::end);
         invoked.forEach(run -> run.cancel("its caller has gone"));
         log.end();
     }
 
     Roster.Member member() {
         return member;
+    }
+
+    void lease() {
+        lease = input.host().pipeline().leases().grant();
     }
 
     void retry(String reason) {
@@ -285,9 +294,11 @@ final class FeedSession implements Session {
                         true));
             }
             widenCenters(outcome.centers());
+            Long held = lease;
+            Batch stored = held == null ? outcome.batch() : Leases.attach(outcome.batch(), held);
             Commit commit = input.sequencer()
                     .submit(
-                            new Submission(outcome.batch(), reached, rejected, centers, log.seal(batch)),
+                            new Submission(stored, reached, rejected, centers, log.seal(batch)),
                             guard,
                             input.notifier());
             tally.add(new InputCounts(

@@ -82,6 +82,10 @@ public final class Feeds implements AutoCloseable {
         return shell.open(login, SHELL);
     }
 
+    public RunningTask cancelTask(long session) {
+        return host.tasks().cancel(session);
+    }
+
     /** Starts a task for an admin. */
     public RunningTask startTask(String type, Map<String, String> arguments) {
         return host.tasks().start(host, type, arguments, new TaskRun.Caller(SHELL, SHELL, true));

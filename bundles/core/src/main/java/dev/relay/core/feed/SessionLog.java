@@ -16,10 +16,12 @@ final class SessionLog {
     private final LogQueue queue;
     private final MessageLog.Speaker speaker;
     private final AtomicBoolean spoken = new AtomicBoolean();
+    private final boolean withEvents;
     private boolean always;
     private @Nullable Transcript open;
 
-    SessionLog(LogQueue queue, MessageLog.Speaker speaker) {
+    SessionLog(LogQueue queue, MessageLog.Speaker speaker, boolean withEvents) {
+        this.withEvents = withEvents;
         this.queue = queue;
         this.speaker = speaker;
     }
@@ -48,10 +50,12 @@ final class SessionLog {
     }
 
     /** Returns what puts the commit in the log, which the sequencer runs so that the log has the journal's order. */
-    Runnable seal(Batch batch) {
+    Runnable seal(Batch committed) {
+        Batch batch = withEvents ? committed : Batch.EMPTY;
         Transcript transcript = batch.size() > 0 ? transcript() : open;
         open = null;
         if (transcript == null) {
+            queue.passOver(batch.size());
             return () -> {};
         }
         transcript.seal(speaker, batch, false);

@@ -9,6 +9,7 @@ import dev.relay.core.config.Resolved;
 import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.RunningTask;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.Suggestions;
@@ -70,6 +71,17 @@ public final class Tasks implements AutoCloseable {
         runs.add(run);
         run.start(() -> runs.remove(run));
         return run;
+    }
+
+    /** Cancels the run that has a session, and returns it; or throws {@link AdminException}. */
+    RunningTask cancel(long session) {
+        TaskRun found = runs.stream()
+                .filter(run -> run.sessions().stream().anyMatch(its -> its.id() == session))
+                .findFirst()
+                .orElseThrow(
+                        () -> new AdminException("session " + session + " is no task's; relay:sessions lists them"));
+        found.cancel();
+        return found;
     }
 
     List<SessionStatus> sessions() {

@@ -2,6 +2,7 @@ package dev.relay.core.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.relay.api.format.Codec;
 import dev.relay.api.link.CenterLink;
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.api.link.Exchange;
@@ -146,6 +147,19 @@ final class Connection implements LinkContext {
             }
         }
         courier.wake();
+    }
+
+    @Override
+    public void storeRefusals() throws IOException {
+        if (ending != null) {
+            throw new IOException("the connection has ended");
+        }
+        courier.refusals().store(pipeline.latestJournal());
+    }
+
+    @Override
+    public Codec codec() {
+        return options.codec();
     }
 
     @Override
@@ -317,7 +331,13 @@ final class Connection implements LinkContext {
 
     private void sendAvailable(JournalReader reader, CenterLink to) throws Exception {
         for (JournalReader.Item item; mayGoOn() && (item = read(reader)) != null; ) {
-            if (item instanceof JournalReader.Stored stored) {
+            if (item instanceof JournalReader.Stored stored
+                    && pipeline.leases().isWithdrawn(stored.batch().batch())) {
+                courier.noteWithdrawn(
+                        routing.shareOf(config.name(), stored.batch()).batch().size());
+                step(Window.Step.SILENT, stored.batch().last(), 0);
+                advance();
+            } else if (item instanceof JournalReader.Stored stored) {
                 send(routing.shareOf(config.name(), stored.batch()), to);
             } else if (item instanceof JournalReader.Missing missing) {
                 tellMissing(missing, to);

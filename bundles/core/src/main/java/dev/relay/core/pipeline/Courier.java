@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +49,7 @@ final class Courier {
     private final Thread thread;
     private final List<Connection> hung = new ArrayList<>();
 
+    private final AtomicLong withdrawn = new AtomicLong();
     private boolean proven;
     private volatile CenterConfig config;
     private volatile Cursor cursor = new Cursor(0, 0);
@@ -163,6 +165,10 @@ final class Courier {
         pipeline.cursorMoved();
     }
 
+    void noteWithdrawn(int events) {
+        withdrawn.addAndGet(events);
+    }
+
     void noteCut(long first, long last) {
         incidents.cut(first, last);
         pipeline.deliveries().fail(first, last, name(), "it was cut before Center " + name() + " got it");
@@ -191,6 +197,7 @@ final class Courier {
                 known == null ? 0 : known.last() - passed,
                 refusals.count(),
                 incidents.cutCount() + cutAhead(),
+                withdrawn.get(),
                 failures,
                 state == CenterStatus.State.CONNECTED ? "" : requireNonNullElse(blockage, reason));
     }

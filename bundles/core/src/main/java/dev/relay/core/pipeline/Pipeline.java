@@ -11,6 +11,7 @@ import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Suggestions;
 import dev.relay.host.journal.Cursor;
 import dev.relay.host.journal.Journal;
+import dev.relay.host.journal.Leases;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +36,7 @@ public final class Pipeline implements AutoCloseable {
     private final Prerequisite beforeStoring;
     private final Sequencer sequencer = new Sequencer(this);
     private final Deliveries deliveries = new Deliveries(this::deliveredThrough);
+    private final Leases leases = new Leases();
     private volatile List<Courier> couriers = List.of();
     private volatile @Nullable Journal journal;
     private volatile @Nullable Journal latest;
@@ -62,6 +64,10 @@ public final class Pipeline implements AutoCloseable {
     /** Has a reader of the journal that is no Center woken along with those that are. */
     public void onAppend(Runnable wake) {
         onAppend = wake;
+    }
+
+    public Leases leases() {
+        return leases;
     }
 
     public Sequencer sequencer() {
@@ -159,6 +165,7 @@ public final class Pipeline implements AutoCloseable {
                             cursor.passed(),
                             cursor.passed(),
                             open.last() - cursor.passed(),
+                            0,
                             0,
                             0,
                             0,

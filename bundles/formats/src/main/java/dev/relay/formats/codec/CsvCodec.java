@@ -1,8 +1,14 @@
 package dev.relay.formats.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.EventKind;
+import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.format.Codec;
 import dev.relay.api.format.Message;
@@ -16,7 +22,10 @@ import dev.relay.formats.table.TableRows;
 import dev.relay.formats.table.TableStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an event of each row. A stream has one layout, found from its head; a separate message or a workbook has its own. */
@@ -25,10 +34,12 @@ final class CsvCodec implements Codec {
     private final RowBuilder row;
     private @Nullable TableStream stream;
     private boolean workbook;
+    private final RowFields fields;
 
     CsvCodec(Options options) {
         this.options = TableOptions.of(options);
         this.row = new RowBuilder(options);
+        this.fields = new RowFields(options);
     }
 
     @Override
@@ -88,6 +99,34 @@ final class CsvCodec implements Codec {
                                     .replaceFirst(
                                             "^line \\d+(, column \\d+)?[:,] (?!column \\d+ \\()|^line \\d+, ", ""));
         }
+    }
+
+    /** A message has a header, unless the options name the columns; then it must have them all, since a cell cannot be absent. */
+    @Override
+    public Message encode(EventReader event) {
+        return fields.messageOf(event, values -> {
+            List<String> names = options.columns().isEmpty() ? List.copyOf(values.keySet()) : options.columns();
+            if (names.isEmpty()
+                    || (event.kind() == EventKind.UPSERT && !values.keySet().containsAll(names))) {
+                throw new InvalidEventException("the event lacks some of the columns " + names);
+            }
+            StringWriter text = new StringWriter();
+            try (CsvWriter out = CsvWriter.builder()
+                    .fieldSeparator(requireNonNullElse(options.delimiter(), ','))
+                    .quoteCharacter(options.quote())
+                    .lineDelimiter(LineDelimiter.LF)
+                    .build(text)) {
+                if (options.columns().isEmpty()) {
+                    out.writeRecord(names);
+                }
+                out.writeRecord(names.stream()
+                        .map(name -> Objects.toString(values.get(name), requireNonNullElse(options.nullText(), "")))
+                        .toList());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return text.toString().getBytes(requireNonNullElse(options.encoding(), UTF_8));
+        });
     }
 
     private static boolean isWorkbook(byte[] bytes) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.event.JsonValue;
 import dev.relay.api.format.Codec;
@@ -15,6 +16,7 @@ import dev.relay.api.format.Message;
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
+import dev.relay.formats.json.JsonRows;
 import dev.relay.formats.json.JsonScalars;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -43,6 +45,7 @@ final class JsonCodec implements Codec {
     private static final String BETWEEN = " \t\r\n,[]";
 
     private final RowBuilder row;
+    private final RowFields fields;
     private final boolean flatten;
     private final boolean byLine;
     private boolean streaming;
@@ -51,6 +54,7 @@ final class JsonCodec implements Codec {
         this.row = new RowBuilder(options);
         this.flatten = options.flag("flatten");
         this.byLine = byLine;
+        this.fields = new RowFields(options);
     }
 
     @Override
@@ -121,6 +125,11 @@ final class JsonCodec implements Codec {
         } catch (IOException | NumberFormatException e) {
             throw new InvalidEventException("the JSON cannot be read: " + e.getMessage());
         }
+    }
+
+    @Override
+    public Message encode(EventReader event) {
+        return fields.messageOf(event, JsonRows::write);
     }
 
     private void members(JsonParser parser, String prefix, byte[] payload, int start, BatchWriter out)

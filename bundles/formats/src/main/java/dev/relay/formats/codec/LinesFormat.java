@@ -1,6 +1,9 @@
 package dev.relay.formats.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.relay.api.event.BatchWriter;
+import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.format.Codec;
 import dev.relay.api.format.Format;
@@ -8,6 +11,7 @@ import dev.relay.api.format.Message;
 import dev.relay.api.plugin.Options;
 import dev.relay.protocol.text.LineException;
 import dev.relay.protocol.text.LineParser;
+import dev.relay.protocol.text.LineWriter;
 import org.osgi.service.component.annotations.Component;
 
 /** Realtime lines, as publishers send them. */
@@ -21,7 +25,17 @@ public final class LinesFormat implements Format {
     @Override
     public Codec create(Options options) {
         LineParser parser = new LineParser();
+        LineWriter lines = new LineWriter();
         return new Codec() {
+            @Override
+            public Message encode(EventReader event) {
+                String id = event.id();
+                return new Message(
+                        event.shape().type(),
+                        id == null ? null : id.getBytes(UTF_8),
+                        lines.toLine(event).getBytes(UTF_8));
+            }
+
             @Override
             public void decode(Message message, BatchWriter out) {
                 byte[] payload = message.payload();

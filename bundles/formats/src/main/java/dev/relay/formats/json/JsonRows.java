@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.event.JsonValue;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -96,7 +97,7 @@ public final class JsonRows implements Closeable {
             }
             json.writeEndObject();
         } catch (IOException e) {
-            throw new IllegalArgumentException("a JSON value is not well formed", e);
+            throw new InvalidEventException("a JSON value is not well formed: " + e.getMessage());
         }
         return bytes.toByteArray();
     }

@@ -125,6 +125,19 @@ final class ColumnSurvey {
         return withPoint.holds() == withComma.holds() ? 0 : withPoint.holds() ? '.' : ',';
     }
 
+    /** Says why the column's numbers could be read in two ways; null if they could not. */
+    @Nullable
+    String numberInDoubt(char decimal, char delimiter) {
+        // Those who write 1.234 for a thousand separate their fields with semicolons.
+        return numberInDoubt == null
+                        || decimalMark() != 0
+                        || decimal != 0
+                        || (delimiter != ';' && !numberInDoubt.contains(","))
+                ? null
+                : "in \"" + numberInDoubt
+                        + "\" the mark may be a decimal or a thousands one; decimal=point or decimal=comma settles it";
+    }
+
     /**
      * Returns the column's type.
      *
@@ -139,12 +152,11 @@ final class ColumnSurvey {
         } else if (decimalMark() != 0) {
             return (withPoint.holds() ? withPoint : withComma).type();
         } else if (withPoint.holds()) {
-            // Those who write 1.234 for a thousand separate their fields with semicolons.
-            if (numberInDoubt == null || decimal != 0 || (delimiter != ';' && !numberInDoubt.contains(","))) {
+            String doubt = numberInDoubt(decimal, delimiter);
+            if (doubt == null) {
                 return (decimal == ',' ? withComma : withPoint).type();
             }
-            notes.accept("in \"" + numberInDoubt
-                    + "\" the mark may be a decimal or a thousands one; decimal=point or decimal=comma settles it");
+            notes.accept(doubt);
         } else if (dayFirst && monthFirst && dateInDoubt != null) {
             notes.accept(
                     "in \"" + dateInDoubt

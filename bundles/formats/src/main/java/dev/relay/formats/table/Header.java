@@ -66,7 +66,11 @@ record Header(List<String> names, long line, boolean titled) {
         }
         int at = options.skip() >= 0 ? 0 : pastTitles(sample);
         Row header = sample.get(at);
-        if (at > 0 && header.hasTypedCell()) {
+        if (at == 0 && options.skip() < 0 && header.cells().stream().anyMatch(cell -> cell.matches("-?\\d+[.,]\\d+"))) {
+            throw new TableException(
+                    "line " + header.line()
+                            + " looks like data; columns gives the names of a file without a header, and skip=0 takes that line for one");
+        } else if (at > 0 && header.hasTypedCell()) {
             throw new TableException("line " + sample.get(0).line()
                     + " has fewer cells than the rows below it, and line " + header.line()
                     + " looks like data; skip says how many lines are above the header, and columns gives the names");
@@ -99,7 +103,17 @@ record Header(List<String> names, long line, boolean titled) {
         while (at + 1 < sample.size() && (sample.get(at).extent() < usual || isOverHeader(sample, at))) {
             at++;
         }
-        return at;
+        return isRagged(sample, at) ? 0 : at;
+    }
+
+    /** Rows as wide as the first, both above the wider rows and among them, are the table, and the wider ones are bad. */
+    private static boolean isRagged(List<Row> sample, int titles) {
+        int width = sample.get(0).cells().size();
+        return titles > 1
+                && width < sample.get(titles).extent()
+                && sample.get(1).cells().size() == width
+                && sample.subList(titles, sample.size() - 1).stream()
+                        .anyMatch(row -> row.cells().size() == width);
     }
 
     /** A row of group names has gaps, and the row below it is the last that is all words. */

@@ -36,6 +36,11 @@ public final class TableFile {
             this.header = Header.find(Header.sample(records), options);
         }
         layout.put("Header", header.line() == 0 ? "none" : "line " + header.line());
+        if (header.line() > 0 && options.skip() < 0 && header.names().stream().anyMatch(ColumnSurvey::isTyped)) {
+            notes.add(
+                    "line " + header.line()
+                            + " is taken for the header, although it has a number or date; columns gives the names of a file without one");
+        }
         if (header.titled()) {
             notes.add("the header is taken to be line " + header.line()
                     + ", and the text above it is skipped; skip=0 says otherwise");
@@ -129,11 +134,21 @@ public final class TableFile {
         }
         List<ColumnSurvey> surveys = survey(classes.isEmpty() || workbook ? Long.MAX_VALUE : 10_000);
         decimal = options.decimal() != null ? options.decimal() : decimalMark(surveys);
+        if (decimal == ',' && options.decimal() == null && dialect.delimiter() == ',') {
+            // Among commas, "1,2" may as well be a list, so it says nothing of the other columns.
+            decimal = 0;
+        }
         List<Column> found = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
             if (surveys.get(i).isEmpty()) {
                 blank.add(name);
+            }
+            String doubtful = surveys.get(i).numberInDoubt(decimal, dialect.delimiter());
+            if (doubtful != null
+                    && !classes.isEmpty()
+                    && ColumnType.named(classes.get(i), '.').read("1") instanceof Number) {
+                throw new TableException("column " + name + ": " + doubtful);
             }
             found.add(new Column(
                     name,
@@ -143,7 +158,9 @@ public final class TableFile {
                                             decimal,
                                             dialect.delimiter(),
                                             why -> notes.add("column " + name + " stays text, since " + why))
-                            : ColumnType.named(classes.get(i), decimal == 0 ? '.' : decimal)));
+                            : ColumnType.named(
+                                    classes.get(i),
+                                    decimal != 0 ? decimal : surveys.get(i).decimalMark() == ',' ? ',' : '.')));
         }
         return List.copyOf(found);
     }

@@ -65,6 +65,20 @@ class TableFileTest {
     }
 
     @Test
+    void whatIsNoTitleOrHeaderIsNotTakenForOne() {
+        assertThatThrownBy(() ->
+                        rows("name,city\nann,Paris\nbob,Rome,IT\ncy,Oslo\ndi,Bonn,DE\ned,Bern,CH\n".getBytes(UTF_8)))
+                .hasMessageStartingWith("line 3, column 3");
+        assertThatThrownBy(() -> rows("IBM,101.5\nSAP,7.25\n".getBytes(UTF_8)))
+                .hasMessageContaining("line 1 looks like data");
+    }
+
+    @Test
+    void aQuotedListDoesNotMakeThousandsOfAnotherColumn() throws IOException {
+        assertThat(rows("px,tags\n1.234,\"1,2\"\n".getBytes(UTF_8)).get(1)).startsWith(1.234);
+    }
+
+    @Test
     void codesStayText() throws IOException {
         assertThat(rows("zip,id\n01234,123456789012345678901\n99999,2\n".getBytes(UTF_8))
                         .get(1)

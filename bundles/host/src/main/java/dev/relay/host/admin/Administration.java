@@ -42,6 +42,9 @@ public interface Administration {
     /** Starts a task, which may read any file. */
     RunningTask startTask(String type, Map<String, String> arguments);
 
+    /** Cancels the task that has this session, whoever started it. */
+    RunningTask cancelTask(long session);
+
     JournalState journal();
 
     List<Damage> verifyJournal();

@@ -9,6 +9,7 @@ package dev.relay.host.admin;
  * @param lag the sequence numbers between the cursor and the journal's end
  * @param refused the events that the Center refused since core started
  * @param cut the sequence numbers that were gone before it got them, since core started
+ * @param withdrawn the events that it was not sent because their lease had ended, since core started
  * @param failures failed attempts in a row
  * @param reason why it is not getting data; empty if it is
  */
@@ -21,6 +22,7 @@ public record CenterStatus(
         long lag,
         long refused,
         long cut,
+        long withdrawn,
         int failures,
         String reason) {
 

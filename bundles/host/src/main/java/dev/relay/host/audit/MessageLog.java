@@ -10,12 +10,8 @@ public interface MessageLog extends Closeable {
         MessageLog open(LogSettings settings) throws IOException;
     }
 
-    /**
-     * A session, as the log names it.
-     *
-     * @param replays whether its events have come before
-     */
-    record Speaker(long number, String login, String feed, String remote, boolean replays) {}
+    /** A session, as the log names it. */
+    record Speaker(long number, String login, String feed, String remote) {}
 
     void write(Transcript transcript) throws IOException;
 

@@ -7,6 +7,7 @@ import dev.relay.api.event.BatchWriter;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.link.SequencedBatch;
+import dev.relay.host.journal.Leases;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -100,11 +101,11 @@ public final class Routing {
     }
 
     private static @Nullable ByteBuffer routesOf(Batch batch) {
-        if (batch.length() == HEADER_BYTES || batch.array()[batch.offset() + HEADER_BYTES] != RECORD_KIND) {
+        int start = HEADER_BYTES + (Leases.isLeased(batch) ? Leases.BYTES : 0);
+        if (batch.length() == start || batch.array()[batch.offset() + start] != RECORD_KIND) {
             return null;
         }
-        ByteBuffer in =
-                ByteBuffer.wrap(batch.array(), batch.offset() + HEADER_BYTES + 1, batch.length() - HEADER_BYTES - 1);
+        ByteBuffer in = ByteBuffer.wrap(batch.array(), batch.offset() + start + 1, batch.length() - start - 1);
         int length = getVarint(in);
         return in.limit(in.position() + length);
     }

@@ -18,7 +18,17 @@ public final class CentersCommand extends ListingCommand {
 
     static Listing listing(List<CenterStatus> centers) {
         Listing listing = new Listing(
-                "name", "address", "state", "sent", "acknowledged", "lag", "refused", "cut", "failures", "reason");
+                "name",
+                "address",
+                "state",
+                "sent",
+                "acknowledged",
+                "lag",
+                "refused",
+                "cut",
+                "withdrawn",
+                "failures",
+                "reason");
         for (CenterStatus center : centers) {
             listing.add(
                     center.name(),
@@ -29,6 +39,7 @@ public final class CentersCommand extends ListingCommand {
                     center.lag(),
                     center.refused(),
                     center.cut(),
+                    center.withdrawn(),
                     center.failures(),
                     center.reason());
         }

@@ -7,8 +7,10 @@ import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.RunningTask;
 import dev.relay.host.config.Causes;
 import java.io.PrintStream;
-import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class TaskCommand extends ShellCommand {
     private static final int BAR_CHARS = 24;
     private static final long REDRAW_MS = 500;
+
+    /** The time left goes by the pace of so many. */
+    private static final int RECENT_REDRAWS = 20;
 
     /** Takes the arguments' names and values in turn; null values are left out. */
     static Map<String, String> arguments(@Nullable Object... pairs) {
@@ -52,23 +57,32 @@ public abstract class TaskCommand extends ShellCommand {
         }
     }
 
-    /** Returns false at Ctrl-C. */
+    /** Returns false at Ctrl-C, or once the terminal has gone. */
     private static boolean follow(RunningTask task, PrintStream out) {
-        long startNs = System.nanoTime();
+        Deque<Double> recent = new ArrayDeque<>(List.of(0.0));
         long lastRows = 0;
         String bar = "";
         try {
             while (!hasEnded(task)) {
                 InputCounts counts = task.counts();
                 long rows = counts.accepted() + counts.dropped() + counts.rejected();
+                double fraction = task.fraction();
+                if (fraction < recent.getLast()) {
+                    recent.clear();
+                } else if (recent.size() == RECENT_REDRAWS) {
+                    recent.removeFirst();
+                }
+                recent.add(fraction);
                 bar = bar(
-                        task.fraction(),
+                        fraction,
                         rows,
                         (rows - lastRows) * 1000 / REDRAW_MS,
-                        Duration.ofNanos(System.nanoTime() - startNs));
+                        (fraction - recent.getFirst()) / Math.max(1, recent.size() - 1));
                 lastRows = rows;
                 out.print("\r" + bar);
-                out.flush();
+                if (out.checkError()) {
+                    return false;
+                }
             }
             return true;
         } catch (InterruptedException e) {
@@ -87,19 +101,19 @@ public abstract class TaskCommand extends ShellCommand {
         }
     }
 
-    private static String bar(double fraction, long rows, long perSecond, Duration elapsed) {
+    private static String bar(double fraction, long rows, long perSecond, double perRedraw) {
         int filled = (int) (BAR_CHARS * fraction);
-        long leftSeconds = (long) Math.ceil((double) elapsed.toMillis() / 1000 * (1 - fraction) / fraction);
-        String left =
-                fraction < 0.001 ? "?" : String.format(Locale.ROOT, "%d:%02d", leftSeconds / 60, leftSeconds % 60);
+        long leftSeconds = (long) Math.ceil((1 - fraction) / perRedraw * REDRAW_MS / 1000);
+        String left = perRedraw <= 0 ? "?" : String.format(Locale.ROOT, "%d:%02d", leftSeconds / 60, leftSeconds % 60);
         return String.format(
                 Locale.ROOT,
-                "[%s%s] %3d%% %,11d rows %,9d/s %6s left",
+                "[%s%s] %3d%% %s %6s left",
                 "#".repeat(filled),
                 "-".repeat(BAR_CHARS - filled),
                 (int) (100 * fraction),
-                rows,
-                perSecond,
+                rows == 0
+                        ? "            reading the file"
+                        : String.format(Locale.ROOT, "%,11d rows %,9d/s", rows, perSecond),
                 left);
     }
 }

@@ -1,5 +1,6 @@
 package dev.relay.connector.socket;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +19,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What one connection's lines mean: its login, the numbering of its lines, its events, and what it is answered. */
@@ -28,6 +31,8 @@ final class Conversation implements LineSplitter.Lines {
     private static final String HELP =
             "Send L with the id I first. Then O upserts and D deletes a row, by type T and id I;"
                     + " C defines a command and R answers one; V runs LoadFile or Replay; P pauses for D milliseconds; X exits. Separate fields with a pipe, and put text in quotes";
+    private static final Pattern BEFORE_LOGIN_FIELDS = Pattern.compile("[^|]*+(?:\\|\\s*I\\s*=[^|]*+)?");
+    private static final Pattern BEFORE_A_SECRET = Pattern.compile("(?is).*?(?:password|pwd|secret|token)\\s*=");
     private static final long MAX_PAUSE_MS = 3_600_000;
 
     /** The connection. Everything but {@link #execute} is called on its thread. */
@@ -95,13 +100,14 @@ final class Conversation implements LineSplitter.Lines {
                     Map<String, @Nullable Object> fields = parser.readFields();
                     // A login's fields may hold a password, and the log names the session by itself.
                     if (login != null && parser.type() != 'L') {
-                        session().log(bytes, from, to, false);
+                        byte[] line = withoutSecrets(bytes, from, to);
+                        session().log(line, 0, line.length, false);
                     }
                     obey(fields);
                 }
             } catch (LineException e) {
                 sequence = previous;
-                reject(e.getMessage(), Arrays.copyOfRange(bytes, from, to), true);
+                reject(e.getMessage(), withoutSecrets(bytes, from, to), true);
             }
             return afterLine();
         } catch (SessionClosedException e) {
@@ -181,6 +187,13 @@ final class Conversation implements LineSplitter.Lines {
 
     boolean hasEnded() {
         return ended;
+    }
+
+    /** Returns a copy of the line at hand. That of a login ends with its id, and that of a task with any secret's name. */
+    private byte[] withoutSecrets(byte[] bytes, int from, int to) {
+        Pattern kept = parser.type() == 'L' ? BEFORE_LOGIN_FIELDS : parser.type() == 'V' ? BEFORE_A_SECRET : null;
+        Matcher start = kept == null ? null : kept.matcher(new String(bytes, from, to - from, ISO_8859_1));
+        return Arrays.copyOfRange(bytes, from, start != null && start.lookingAt() ? from + start.end() : to);
     }
 
     private boolean afterLine() {

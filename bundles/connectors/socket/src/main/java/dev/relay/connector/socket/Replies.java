@@ -87,7 +87,9 @@ final class Replies {
                 .forEach(c -> tail.appendCodePoint(
                         switch (c) {
                             case '"' -> '\'';
-                            case '|', '=', '\\' -> '?';
+                            case '=' -> ':';
+                            case '|' -> ';';
+                            case '\\' -> '?';
                             default -> Character.isISOControl(c) ? ' ' : c;
                         }));
         return tail.append('"').append(moreFields).append('\n').toString().getBytes(UTF_8);

@@ -1,0 +1,177 @@
+package dev.relay.connector.kafka;
+
+import dev.relay.api.format.Format;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionException;
+import dev.relay.api.plugin.OptionType;
+import dev.relay.api.plugin.Options;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Makes Kafka's clients from the options that the feed and the link share. */
+final class Clients {
+    /** How long a call waits for the cluster. */
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private static final String PASSED = "kafka.";
+
+    static final List<Option> OPTIONS = List.of(
+            Format.option("json"),
+            Option.of("tls", OptionType.BOOLEAN, "false", "Use TLS, and trust the authorities that Java trusts"),
+            Option.of("keystore.file", OptionType.PATH, null, "Use TLS, and trust the certificates in this store"),
+            Option.secret("keystore.password", "Password of the keystore"),
+            Option.of("user", OptionType.TEXT, null, "Log in with SASL as this user"),
+            Option.secret("password", "That user's password"),
+            Option.of("mechanism", OptionType.TEXT, "PLAIN", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"),
+            Option.secret(PASSED + "*", "A property of Kafka's client"));
+
+    /** The guarantees rest on these. */
+    private static final Set<String> OURS = Set.of(
+            "group.id", "enable.auto.commit", "auto.offset.reset", "transactional.id", "enable.idempotence", "acks");
+
+    private final String servers;
+    private final Options options;
+
+    Clients(String servers, Options options) {
+        this.servers = servers;
+        this.options = options;
+    }
+
+    static void validate(Options options) {
+        for (String name : options.under(PASSED).keySet()) {
+            if (OURS.contains(name)) {
+                throw new OptionException(PASSED + name, "the connector sets this property itself");
+            }
+        }
+        if (!options.text("mechanism").matches("PLAIN|SCRAM-SHA-(256|512)")) {
+            throw new OptionException(
+                    "mechanism",
+                    "it must be PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512; kafka.sasl.mechanism takes any other");
+        }
+    }
+
+    static void checkServers(String servers) {
+        if (!Stream.of(servers.split(","))
+                .allMatch(server -> server.strip().matches("([\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}"))) {
+            throw new IllegalArgumentException("write the brokers as host:port, with commas between them");
+        }
+    }
+
+    Admin admin() {
+        int patienceMs = (int) PATIENCE.toMillis();
+        return make(Map.of("default.api.timeout.ms", patienceMs, "request.timeout.ms", patienceMs), Admin::create);
+    }
+
+    KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> own) {
+        Map<String, Object> defaults = new HashMap<>(Map.of(
+                "enable.auto.commit",
+                false,
+                "isolation.level",
+                "read_committed",
+                "allow.auto.create.topics",
+                false,
+                "max.poll.records",
+                5000,
+                "fetch.max.bytes",
+                8 << 20,
+                "default.api.timeout.ms",
+                (int) PATIENCE.toMillis()));
+        defaults.putAll(own);
+        return make(
+                defaults, all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    KafkaProducer<byte[], byte[]> producer(Map<String, Object> own) {
+        Map<String, Object> defaults = new HashMap<>(Map.of(
+                "enable.idempotence",
+                true,
+                "acks",
+                "all",
+                "batch.size",
+                64 << 10,
+                "max.block.ms",
+                PATIENCE.toMillis()));
+        defaults.putAll(own);
+        return make(defaults, all -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    /** Returns an admin call's result, or throws what says why there is none. */
+    <T> T await(KafkaFuture<T> call) throws IOException, InterruptedException {
+        try {
+            return call.get();
+        } catch (ExecutionException e) {
+            throw new IOException(
+                    e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException
+                            ? "no broker at " + servers
+                                    + " answers; is it down, or does only one side use TLS or a login?"
+                            : rootOf(e),
+                    e);
+        }
+    }
+
+    /** Kafka wraps the cause in "Failed to construct" and the like. */
+    static String rootOf(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause != null && cause.getMessage() != null ? rootOf(cause) : String.valueOf(failure.getMessage());
+    }
+
+    private <T> T make(Map<String, Object> defaults, Function<Map<String, Object>, T> constructor) {
+        Map<String, Object> all = new HashMap<>(
+                Map.of("bootstrap.servers", servers, "enable.metrics.push", false, "metric.reporters", ""));
+        all.putAll(defaults);
+        all.putAll(security());
+        all.putAll(options.under(PASSED));
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
+        // Java's login finds its modules through it.
+        thread.setContextClassLoader(Clients.class.getClassLoader());
+        try {
+            return constructor.apply(all);
+        } catch (KafkaException e) {
+            throw new KafkaException(rootOf(e), e);
+        } finally {
+            thread.setContextClassLoader(before);
+        }
+    }
+
+    private Map<String, String> security() {
+        Map<String, String> properties = new HashMap<>();
+        boolean tls = options.flag("tls") || options.isSet("keystore.file");
+        properties.put("security.protocol", (options.isSet("user") ? "SASL_" : "") + (tls ? "SSL" : "PLAINTEXT"));
+        if (options.isSet("keystore.file")) {
+            properties.put(
+                    "ssl.truststore.location", options.path("keystore.file").toString());
+        }
+        if (options.isSet("keystore.password")) {
+            properties.put("ssl.truststore.password", options.text("keystore.password"));
+        }
+        if (options.isSet("user")) {
+            String module =
+                    options.text("mechanism").equals("PLAIN") ? "plain.PlainLoginModule" : "scram.ScramLoginModule";
+            properties.put("sasl.mechanism", options.text("mechanism"));
+            properties.put(
+                    "sasl.jaas.config",
+                    "org.apache.kafka.common.security." + module + " required username=" + quoted("user") + " password="
+                            + quoted("password") + ";");
+        }
+        return properties;
+    }
+
+    private String quoted(String option) {
+        return '"' + options.text(option).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}

@@ -1,0 +1,147 @@
+package dev.relay.connector.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.feed.AmiRelayIn;
+import dev.relay.api.feed.FeedHandler;
+import dev.relay.api.feed.Session;
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Message;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** What both ways of reading share: a consumer, a session for each partition, and a watch on the cluster. */
+abstract class KafkaFeed implements FeedHandler {
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final long SURVEY_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
+
+    final FeedSettings settings;
+    final Map<TopicPartition, Session> sessions = new HashMap<>();
+    private @Nullable Admin admin;
+    private @Nullable KafkaConsumer<byte[], byte[]> consumer;
+    private @Nullable AmiRelayIn in;
+    private @Nullable Codec codec;
+    private CompletableFuture<Void> room = CompletableFuture.allOf();
+    private long surveyedNs;
+
+    KafkaFeed(FeedSettings settings) {
+        this.settings = settings;
+    }
+
+    abstract Map<String, Object> consumerProperties();
+
+    /** Learns which of the topics exist. It comes first at the start, and then every few seconds. */
+    abstract void found(Collection<TopicDescription> topics) throws InterruptedException, ExecutionException;
+
+    /** Commits what is written, which takes a partition up to just before an offset. */
+    abstract void commit(TopicPartition partition, Session session, long next);
+
+    @Override
+    public void start(AmiRelayIn relay) throws IOException, InterruptedException, ExecutionException {
+        in = relay;
+        codec = relay.codec();
+        admin = settings.clients().admin();
+        consumer = settings.clients().consumer(consumerProperties());
+        survey();
+    }
+
+    @Override
+    public Duration poll() throws IOException, InterruptedException, ExecutionException {
+        if (System.nanoTime() - surveyedNs > SURVEY_INTERVAL_NS) {
+            survey();
+        }
+        if (sessions.isEmpty() && settings.group() == null) {
+            return POLL;
+        }
+        // A member of a group must go on polling, so it pauses and does not wait.
+        if (room.isDone()) {
+            consumer().resume(consumer().paused());
+        } else {
+            consumer().pause(consumer().assignment());
+        }
+        try {
+            ConsumerRecords<byte[], byte[]> records = consumer().poll(room.isDone() ? POLL : POLL.dividedBy(100));
+            records.partitions().forEach(partition -> publish(partition, records.records(partition)));
+        } catch (OffsetOutOfRangeException e) {
+            e.offsetOutOfRangePartitions().forEach(this::skipWhatIsGone);
+        }
+        return Duration.ZERO;
+    }
+
+    @Override
+    public void stop() {
+        try {
+            if (consumer != null) {
+                consumer.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+            }
+        } finally {
+            if (admin != null) {
+                admin.close(Duration.ZERO);
+            }
+        }
+    }
+
+    final KafkaConsumer<byte[], byte[]> consumer() {
+        return requireNonNull(consumer);
+    }
+
+    final AmiRelayIn in() {
+        return requireNonNull(in);
+    }
+
+    /** A consumer waits for a lost cluster without a word, whereas this fails, so that the feed's state shows it. */
+    private void survey() throws IOException, InterruptedException, ExecutionException {
+        Admin cluster = requireNonNull(admin);
+        List<String> names = settings.clients().await(cluster.listTopics().names()).stream()
+                .filter(settings.pattern().asMatchPredicate())
+                .toList();
+        found(settings.clients()
+                .await(cluster.describeTopics(names).allTopicNames())
+                .values());
+        surveyedNs = System.nanoTime();
+    }
+
+    private void publish(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+        Session session = requireNonNull(sessions.get(partition));
+        for (Iterator<ConsumerRecord<byte[], byte[]>> rest = records.iterator(); rest.hasNext(); ) {
+            ConsumerRecord<byte[], byte[]> record = rest.next();
+            session.publish(new Message(record.topic(), record.key(), record.value()), requireNonNull(codec));
+            if (session.isFull() || !rest.hasNext()) {
+                commit(partition, session, record.offset() + 1);
+            }
+        }
+        room = session.room();
+    }
+
+    private void skipWhatIsGone(TopicPartition partition, long wanted) {
+        long first =
+                requireNonNull(consumer().beginningOffsets(Set.of(partition)).get(partition));
+        Session session = requireNonNull(sessions.get(partition));
+        session.rejectFragment(
+                wanted < first
+                        ? "Kafka deleted offsets " + wanted + " to " + (first - 1) + " of " + partition
+                                + " before they were read"
+                        : partition + " now ends before offset " + wanted + ", so it is read again from its start",
+                new byte[0]);
+        commit(partition, session, first);
+        consumer().seek(partition, first);
+    }
+}

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.relay</groupId>
+    <artifactId>relay-bundles</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>relay-mqtt</artifactId>
+  <description>MQTT, in and out</description>
+  <properties>
+    <bundle.name>dev.relay.connector.mqtt</bundle.name>
+  </properties>
+  <dependencies>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-api</artifactId></dependency>
+    <dependency><groupId>org.eclipse.paho</groupId><artifactId>org.eclipse.paho.client.mqttv3</artifactId><version>1.2.5</version></dependency>
+    <dependency><groupId>org.eclipse.paho</groupId><artifactId>org.eclipse.paho.mqttv5.client</artifactId><version>1.2.5</version></dependency>
+  </dependencies>
+</project>

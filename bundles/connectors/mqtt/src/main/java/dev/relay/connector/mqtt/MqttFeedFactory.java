@@ -1,0 +1,68 @@
+package dev.relay.connector.mqtt;
+
+import dev.relay.api.feed.FeedHandler;
+import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionException;
+import dev.relay.api.plugin.OptionType;
+import dev.relay.api.plugin.Options;
+import java.util.List;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Component;
+
+/** Declares the MQTT feed. */
+@Component
+public final class MqttFeedFactory implements FeedHandlerFactory {
+    @Override
+    public String type() {
+        return "mqtt";
+    }
+
+    @Override
+    public List<Option> options() {
+        return Stream.concat(
+                        Stream.of(
+                                Option.of("server", OptionType.TEXT, null, "The broker, as mqtt://host:port"),
+                                Option.of(
+                                        "topics",
+                                        OptionType.TEXT,
+                                        null,
+                                        "A comma list of topic filters, which may have + and #"),
+                                Option.of(
+                                        "client.id",
+                                        OptionType.TEXT,
+                                        null,
+                                        "The name of its session at the broker; by default a random one, which the journal keeps"),
+                                Option.of("login", OptionType.TEXT, "mqtt", "Who the events are from")),
+                        Broker.OPTIONS.stream())
+                .toList();
+    }
+
+    @Override
+    public void validate(Options options) {
+        create(options);
+    }
+
+    @Override
+    public FeedHandler create(Options options) {
+        List<String> filters =
+                Stream.of(options.text("topics").split(",")).map(String::strip).toList();
+        if (!filters.stream()
+                .allMatch(filter -> !filter.isEmpty()
+                        && filter.length() <= 1000
+                        && filter.matches("(?:(?:[^/+#\\p{Cntrl}]*+|\\+)/)*+(?:[^/+#\\p{Cntrl}]*+|\\+|#)"))) {
+            throw new OptionException("topics", "in a filter, + stands for one whole level, and # for all the last");
+        }
+        String server = options.text("server");
+        try {
+            Broker.parse(server);
+        } catch (IllegalArgumentException e) {
+            throw new OptionException("server", String.valueOf(e.getMessage()));
+        }
+        return new MqttFeed(
+                Broker.of(server, options),
+                filters,
+                options.isSet("client.id") ? options.text("client.id") : null,
+                options.text("login"));
+    }
+}

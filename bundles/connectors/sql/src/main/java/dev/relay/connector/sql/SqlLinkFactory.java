@@ -1,0 +1,60 @@
+package dev.relay.connector.sql;
+
+import dev.relay.api.link.CenterLink;
+import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.link.LinkContext;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionType;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.osgi.service.jdbc.DataSourceFactory;
+
+/** Declares the link that writes to a database, whose driver it finds as a service. */
+@Component
+public final class SqlLinkFactory implements CenterLinkFactory {
+    private final List<DataSourceFactory> drivers = new CopyOnWriteArrayList<>();
+
+    @Override
+    public String type() {
+        return "jdbc";
+    }
+
+    @Override
+    public List<Option> options() {
+        return List.of(
+                Option.of("user", OptionType.TEXT, null, "Whom to log in as"),
+                Option.secret("password", "That user's password"),
+                Option.of(
+                        "table", OptionType.TEXT, Schema.TYPE, "The table, in which {type} is an event's object type"),
+                Option.of("id.column", OptionType.TEXT, "I", "The column for a row's id"),
+                Option.of("expiry.column", OptionType.TEXT, "E", "The column for a row's expiry"),
+                Option.of(
+                        "cursor.table",
+                        OptionType.TEXT,
+                        "relay_cursors",
+                        "The table that holds how far each relay has written"));
+    }
+
+    @Override
+    public void validateAddress(String address) {
+        Dialect.of(address);
+    }
+
+    @Override
+    public CenterLink create(LinkContext context) {
+        return new SqlLink(context, drivers);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    public void addDriver(DataSourceFactory driver) {
+        drivers.add(0, driver);
+    }
+
+    public void removeDriver(DataSourceFactory driver) {
+        drivers.remove(driver);
+    }
+}

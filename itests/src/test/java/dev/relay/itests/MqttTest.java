@@ -1,0 +1,102 @@
+package dev.relay.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.relay.api.event.Event;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.journal.DeadLetter;
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MqttTest extends WiredTest {
+    private Mosquitto broker;
+    private AskingCenter center;
+
+    @BeforeEach
+    void start() throws Exception {
+        broker = closeLater(new Mosquitto(root.resolve("broker")));
+        center = askingCenter();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"5", "3.1.1"})
+    void whatIsPublishedWhileTheFeedIsAwayComesOnceItIsBack(String version) throws Exception {
+        WiredRelay reader = reader(
+                "version = " + version, "topics = px/+", "id.field = id", "type.field = type", "delete.field = gone");
+        reader.close();
+        WiredRelay writer = startRelay(
+                "ami.centers=m",
+                broker.center(
+                        "m",
+                        "version=" + version,
+                        "topic=px/{type}",
+                        "id.field=id",
+                        "type.field=type",
+                        "delete.field=gone",
+                        "retain=true"));
+        Publisher publisher = logIn(writer);
+        publisher.send("O|T=\"A\"|I=\"x\"|px=1.5D\nO|T=\"#\"\nD|T=\"A\"|I=\"x\"\n");
+        publisher.publish(1, 3000);
+        writer.awaitDelivered("m");
+
+        reader.start();
+        assertThat(center.awaitEvents(3002))
+                .startsWith(
+                        Event.upsert("A", "x").with("px", 1.5).with("id", "x"),
+                        Event.delete("A", "x").with("id", "x"));
+        assertThat(writer.deadLetters())
+                .singleElement()
+                .extracting(DeadLetter::reason)
+                .asString()
+                .contains("cannot be the name");
+
+        reader.restart();
+        publisher.publish(3001, 3001);
+        assertThat(center.awaitEvents(3003).subList(2, 3003))
+                .extracting(Event::id)
+                .isEqualTo(RecordingCenter.ids(1, 3001));
+    }
+
+    @Test
+    void whatTheBrokerRefusesOrLosesIsADeadLetter() throws Exception {
+        WiredRelay reader = reader("topics = #");
+        WiredRelay writer = startRelay("ami.centers=m", broker.center("m"));
+        logIn(writer).send("O|T=\"closed\"\nD|T=\"open\"|I=1\nO|T=\"open\"|n=1\n");
+        assertThat(center.awaitEvents(1))
+                .containsExactly(Event.upsert("open", null).with("n", 1L));
+        await().untilAsserted(() -> assertThat(writer.deadLetters())
+                .extracting(DeadLetter::reason)
+                .hasSize(2)
+                .anyMatch(reason -> reason.contains("may not publish")));
+
+        broker.close();
+        reader.awaitProblem("feed m has failed");
+        broker.forget();
+        broker.start();
+
+        await().untilAsserted(() -> assertThat(reader.deadLetters())
+                .extracting(DeadLetter::reason)
+                .singleElement()
+                .asString()
+                .contains("has lost the session"));
+    }
+
+    @Test
+    void aWrongPasswordIsNamed() throws Exception {
+        startRelay("ami.centers=m", broker.center("m", "password=guess123")).awaitProblem("Not authorized");
+    }
+
+    private WiredRelay reader(String... options) throws IOException {
+        WiredRelay relay = relay("reader")
+                .write("relay.feedhandlers", broker.feed("m", options))
+                .configure(GUARANTEED, "ami.centers=c=" + center.address())
+                .start();
+        await().untilAsserted(() ->
+                assertThat(relay.admin().status().feeds()).allMatch(feed -> feed.state() == FeedStatus.State.RUNNING));
+        return relay;
+    }
+}
