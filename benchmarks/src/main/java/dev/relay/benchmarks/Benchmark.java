@@ -29,7 +29,7 @@ public final class Benchmark {
 
     /** Takes the archive, a work folder, and optionally the number of rounds and of rows in each. */
     public static void main(String[] arguments) throws Exception {
-        int rounds = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 15;
+        int rounds = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 9;
         int rows = arguments.length > 3 ? Integer.parseInt(arguments[3]) : 3_000_000;
         if (rounds < 1 || rounds > 100 || rows < 1000 || rows > 10_000_000) {
             throw new IllegalArgumentException("give 1 to 100 rounds, and 1,000 to 10,000,000 rows");
