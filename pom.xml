@@ -35,6 +35,7 @@
     <fastcsv.version>4.4.0</fastcsv.version>
     <fastexcel.version>0.20.2</fastexcel.version>
     <kafka.version>4.4.0</kafka.version>
+    <jms.version>3.1.0</jms.version>
     <hikari.version>7.1.0</hikari.version>
     <h2.version>2.5.252</h2.version>
     <postgresql.version>42.7.15</postgresql.version>
@@ -67,6 +68,7 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-jms</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-kafka</artifactId><version>${project.version}</version></dependency>

@@ -28,6 +28,7 @@
     <module>connectors/kafka</module>
     <module>connectors/sql</module>
     <module>connectors/mqtt</module>
+    <module>connectors/jms</module>
     <module>deploy</module>
     <module>audit</module>
     <module>loadfile</module>

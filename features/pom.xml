@@ -22,6 +22,7 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-jms</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-kafka</artifactId></dependency>

@@ -86,6 +86,7 @@
             <feature>relay-file</feature>
             <feature>relay-jdbc</feature>
             <feature>relay-rest</feature>
+            <feature>relay-jms</feature>
             <feature>relay-mqtt</feature>
             <feature>relay-kafka</feature>
           </installedFeatures>

@@ -56,6 +56,12 @@
     <bundle start-level="72">mvn:dev.relay/relay-mqtt/${project.version}</bundle>
   </feature>
 
+  <feature name="relay-jms" version="${project.version}" description="JMS, in and out, through any provider's client">
+    <feature>relay</feature>
+    <bundle start-level="60">mvn:jakarta.jms/jakarta.jms-api/${jms.version}</bundle>
+    <bundle start-level="72">mvn:dev.relay/relay-jms/${project.version}</bundle>
+  </feature>
+
   <feature name="relay-rest" version="${project.version}" description="The datasource adapter for HTTP services">
     <feature>relay-base</feature>
     <bundle start-level="68">mvn:dev.relay/relay-rest/${project.version}</bundle>

@@ -31,6 +31,7 @@ class ArchitectureTest {
         "connector.centerlink, api protocol",
         "connector.amilink,    api protocol",
         "connector.file,       api",
+        "connector.jms, api",
         "connector.mqtt, api",
         "connector.kafka, api",
         "connector.sql, api",

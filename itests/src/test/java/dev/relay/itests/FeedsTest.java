@@ -90,6 +90,8 @@ class FeedsTest extends WiredTest {
                         "ami.relay.fh.a.props.note=old",
                         "ami.relay.fh.k.class=com.f1.ami.relay.fh.kafka.AmiKafkaFH",
                         "ami.relay.fh.k.start=false",
+                        "ami.relay.fh.k.props.servers=127.0.0.1:1",
+                        "ami.relay.fh.k.props.topics=a",
                         "ami.relay.fh.c.class=ours")
                 .launch(noting);
         relay.awaitProblem("feature:install relay-ours provides it");

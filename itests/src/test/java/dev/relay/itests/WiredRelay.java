@@ -9,6 +9,8 @@ import dev.relay.audit.ReplayTask;
 import dev.relay.connector.amilink.AmiLinkFactory;
 import dev.relay.connector.centerlink.ProtocolLinkFactory;
 import dev.relay.connector.file.FileFeedFactory;
+import dev.relay.connector.jms.JmsFeedFactory;
+import dev.relay.connector.jms.JmsLinkFactory;
 import dev.relay.connector.kafka.KafkaFeedFactory;
 import dev.relay.connector.kafka.KafkaLinkFactory;
 import dev.relay.connector.mqtt.MqttFeedFactory;
@@ -91,6 +93,8 @@ final class WiredRelay implements AutoCloseable {
         sql.addDriver(new org.h2.util.OsgiDataSourceFactory(new org.h2.Driver()));
         sql.addDriver(new org.postgresql.osgi.PGDataSourceFactory());
         relay.addLink(sql, Origin.NONE);
+        relay.addLink(new JmsLinkFactory(), Origin.NONE);
+        relay.addFeedHandler(new JmsFeedFactory(), Origin.NONE);
         relay.addLink(new MqttLinkFactory(), Origin.NONE);
         relay.addFeedHandler(new MqttFeedFactory(), Origin.NONE);
         relay.addLink(new KafkaLinkFactory(), Origin.NONE);

@@ -5,6 +5,7 @@ import dev.relay.api.event.EventKind;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.link.Position;
 import dev.relay.host.center.CenterTables;
+import dev.relay.host.rows.Weights;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -125,7 +126,7 @@ final class LiveTables {
         String type = event.shape().type();
         Table table = tables.get(type);
         if (table == null) {
-            if (!space.take(Table.BYTES + Space.sizeOf(type))) {
+            if (!space.take(Table.BYTES + Weights.of(type))) {
                 return false;
             }
             table = new Table(type, space);

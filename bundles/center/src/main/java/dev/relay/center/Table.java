@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.event.Shape;
 import dev.relay.host.center.CenterTables;
+import dev.relay.host.rows.Weights;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -97,11 +98,11 @@ final class Table {
 
     private boolean merge(EventReader event, StoredRow row) {
         @Nullable Object[] merged = Arrays.copyOf(row.values, columns.size());
-        long growth = 4L * (merged.length - row.values.length)
-                + (row.bytes == 0 ? StoredRow.BYTES + Space.sizeOf(row.id) : 0);
+        long growth =
+                4L * (merged.length - row.values.length) + (row.bytes == 0 ? StoredRow.BYTES + Weights.of(row.id) : 0);
         for (int slot = 0; slot < columnOfSlot.length; slot++) {
             Object value = requireNonNullElse(event.get(slot), StoredRow.NULL);
-            growth += Space.sizeOf(value) - Space.sizeOf(merged[columnOfSlot[slot]]);
+            growth += Weights.of(value) - Weights.of(merged[columnOfSlot[slot]]);
             merged[columnOfSlot[slot]] = value;
         }
         if (!take(growth)) {
@@ -118,7 +119,7 @@ final class Table {
                     .filter(name -> !columns.containsKey(name))
                     .toList();
             if (!take(added.stream()
-                    .mapToLong(name -> COLUMN_BYTES + Space.sizeOf(name))
+                    .mapToLong(name -> COLUMN_BYTES + Weights.of(name))
                     .sum())) {
                 return false;
             }

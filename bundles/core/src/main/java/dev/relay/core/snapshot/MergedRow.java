@@ -1,12 +1,9 @@
 package dev.relay.core.snapshot;
 
 import dev.relay.api.event.BatchWriter;
-import dev.relay.api.event.BinaryValue;
-import dev.relay.api.event.EnumValue;
 import dev.relay.api.event.EventReader;
-import dev.relay.api.event.JsonValue;
 import dev.relay.api.event.Shape;
-import java.math.BigDecimal;
+import dev.relay.host.rows.Weights;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -31,7 +28,7 @@ public final class MergedRow {
         this.values = values;
         int size = BYTES;
         for (Object value : values) {
-            size += 4 + sizeOf(value);
+            size += 4 + Weights.of(value);
         }
         this.bytes = size;
     }
@@ -75,20 +72,6 @@ public final class MergedRow {
 
     boolean isExpired(long nowMillis) {
         return expiry != 0 && expiry <= nowMillis;
-    }
-
-    /** Returns an estimate of a value's heap that errs on the high side. */
-    static int sizeOf(@Nullable Object value) {
-        if (value == null || value instanceof Boolean) {
-            return 0;
-        } else if (value instanceof String text) {
-            return 48 + 2 * text.length();
-        } else if (value instanceof BinaryValue binary) {
-            return 40 + binary.length();
-        }
-        return value instanceof EnumValue || value instanceof JsonValue || value instanceof BigDecimal
-                ? 96 + 2 * value.toString().length()
-                : 24;
     }
 
     private static Shape widened(Shape old, Shape given, UnaryOperator<Shape> shared) {

@@ -6,6 +6,7 @@ import dev.relay.api.event.Event;
 import dev.relay.api.event.EventKind;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.event.Shape;
+import dev.relay.host.rows.Weights;
 import dev.relay.host.rules.Routing;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ final class RowStore {
                         .mapToLong(row -> VERSION_BYTES + (row == null ? 0 : row.bytes))
                         .sum();
             }
-            return size == 0 ? 0 : size + ENTRY_BYTES + MergedRow.sizeOf(key.id());
+            return size == 0 ? 0 : size + ENTRY_BYTES + Weights.of(key.id());
         }
     }
 
@@ -195,8 +196,8 @@ final class RowStore {
 
     private Shape share(Shape shape) {
         return shapes.computeIfAbsent(shape, fresh -> {
-            shapeBytes += ENTRY_BYTES
-                    + fresh.names().stream().mapToLong(MergedRow::sizeOf).sum();
+            shapeBytes +=
+                    ENTRY_BYTES + fresh.names().stream().mapToLong(Weights::of).sum();
             return fresh;
         });
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.relay.api.event.Batch;
 import dev.relay.api.event.Event;
+import dev.relay.host.rows.CheckedBatches;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The rows on disk, replaced whole by write, sync and rename. The layout is in docs/formats.md. */
@@ -84,7 +84,7 @@ final class SnapshotFile {
             DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
             out.writeInt(MAGIC);
             out.writeInt(VERSION);
-            put(
+            CheckedBatches.write(
                     Batch.of(
                             "",
                             List.of(Event.upsert("Head", null)
@@ -93,8 +93,8 @@ final class SnapshotFile {
                                     .with("types", String.join(",", head.types()))
                                     .with("gap", head.gap()))),
                     out);
-            rows.writeTo(batch -> put(batch, out));
-            put(Batch.EMPTY, out);
+            rows.writeTo(batch -> CheckedBatches.write(batch, out));
+            CheckedBatches.write(Batch.EMPTY, out);
             out.flush();
             stream.getFD().sync();
             Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
@@ -110,25 +110,11 @@ final class SnapshotFile {
         Files.deleteIfExists(file);
     }
 
-    private static void put(Batch batch, DataOutputStream out) throws IOException {
-        out.writeInt(batch.length());
-        out.writeInt(checksum(batch.array(), batch.length()));
-        out.write(batch.array(), 0, batch.length());
-    }
-
     private static Batch next(DataInputStream in) throws IOException {
-        int length = in.readInt();
-        int checksum = in.readInt();
-        byte[] bytes = length > 0 && length <= Batch.MAX_BYTES ? in.readNBytes(length) : new byte[0];
-        if (bytes.length == 0 || bytes.length != length || checksum(bytes, length) != checksum) {
+        Batch batch = CheckedBatches.read(in);
+        if (batch == null) {
             throw new Damaged();
         }
-        return Batch.wrap(bytes, 0, length);
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, length);
-        return (int) crc.getValue();
+        return batch;
     }
 }

@@ -3,6 +3,7 @@ package dev.relay.transform.lookup;
 import dev.relay.api.event.Batch;
 import dev.relay.api.event.BatchWriter;
 import dev.relay.api.event.Event;
+import dev.relay.host.rows.CheckedBatches;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -20,7 +21,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.zip.CRC32C;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -138,10 +138,7 @@ final class RowLog {
             for (Iterator<Event> rest = events.iterator(); rest.hasNext(); ) {
                 writer.write(rest.next());
                 if (writer.length() >= BATCH_BYTES || !rest.hasNext()) {
-                    Batch batch = writer.batch();
-                    out.writeInt(batch.length());
-                    out.writeInt(checksum(batch.array(), batch.length()));
-                    out.write(batch.array(), 0, batch.length());
+                    CheckedBatches.write(writer.batch(), out);
                     writer.clear();
                 }
             }
@@ -153,19 +150,10 @@ final class RowLog {
     }
 
     private static boolean readBatch(DataInputStream in, Consumer<Event> table) throws IOException {
-        int length = in.readInt();
-        int checksum = in.readInt();
-        byte[] bytes = length > 0 && length <= Batch.MAX_BYTES ? in.readNBytes(length) : new byte[0];
-        if (bytes.length == 0 || bytes.length != length || checksum(bytes, length) != checksum) {
-            return false;
+        Batch batch = CheckedBatches.read(in);
+        if (batch != null) {
+            batch.events().forEach(table);
         }
-        Batch.wrap(bytes, 0, length).events().forEach(table);
-        return true;
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, length);
-        return (int) crc.getValue();
+        return batch != null;
     }
 }

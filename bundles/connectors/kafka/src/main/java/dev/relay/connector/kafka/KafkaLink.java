@@ -28,7 +28,7 @@ final class KafkaLink implements CenterLink {
     private final LinkContext context;
     private final Clients clients;
     private final Codec codec;
-    private final Topics topics;
+    private final String topicPattern;
     private final @Nullable StoredPosition stored;
     private final EventReader event = new EventReader();
     private final List<Sender.Pending> pending = new ArrayList<>();
@@ -41,7 +41,7 @@ final class KafkaLink implements CenterLink {
         this.context = context;
         this.clients = clients;
         this.codec = context.codec();
-        this.topics = new Topics(context.options());
+        this.topicPattern = context.options().text(Topics.OPTION.name());
         this.stored = context.options().flag("transactional")
                 ? new StoredPosition("relay-" + context.journalId() + "-" + context.centerName())
                 : null;
@@ -73,7 +73,7 @@ final class KafkaLink implements CenterLink {
         for (event.reset(batch.batch()); event.next(); ) {
             try {
                 Message message = codec.encode(event);
-                String topic = topics.of(message);
+                String topic = Topics.of(topicPattern, message);
                 if (!topic.matches("(?!\\.\\.?$)[\\w.-]{1,249}")) {
                     throw new InvalidEventException("\"" + topic + "\" cannot be the name of a Kafka topic");
                 }

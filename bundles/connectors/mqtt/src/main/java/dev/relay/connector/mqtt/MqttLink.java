@@ -29,7 +29,7 @@ final class MqttLink implements CenterLink, Client.Listener {
 
     private final LinkContext context;
     private final Codec codec;
-    private final Topics topics;
+    private final String topicPattern;
     private final boolean retain;
     private final long maxBytes;
     private final EventReader event = new EventReader();
@@ -41,7 +41,7 @@ final class MqttLink implements CenterLink, Client.Listener {
     MqttLink(LinkContext context) {
         this.context = context;
         this.codec = context.codec();
-        this.topics = new Topics(context.options());
+        this.topicPattern = context.options().text(Topics.OPTION.name());
         this.retain = context.options().flag("retain");
         this.maxBytes = context.options().number("max.message.size", 1, 256 << 20);
     }
@@ -96,7 +96,7 @@ final class MqttLink implements CenterLink, Client.Listener {
 
     /** A broker answers a bad topic or size by closing the connection, so the event would be sent for ever. */
     private void publish(long sequence, Message message) throws IOException {
-        String topic = topics.of(message);
+        String topic = Topics.of(topicPattern, message);
         byte[] payload = message.payload();
         if (payload == null) {
             throw new InvalidEventException(

@@ -81,26 +81,31 @@ final class JdbcAdapter implements DatasourceAdapter {
         }
     }
 
-    /** The pool rolls back what is not committed. */
     private void transact(Work work) throws SQLException {
         String url = context.datasource().url();
         database.checkParameters(url, context.check(url));
         try {
             Pools.Lease lease = pools.borrow(context, database, () -> cancelled);
             try (Connection connection = lease.connection()) {
+                boolean committed = false;
                 try {
                     work.run(connection);
                     if (cancelled) {
                         throw new CancellationException();
                     }
                     connection.commit();
+                    committed = true;
                 } finally {
                     watch(null);
-                    // A schema or setting that it has chosen must not hold for whoever gets the connection next.
-                    if (context.operation().kind() == Operation.Kind.QUERY
-                            && !STATELESS.matcher(context.operation().text()).matches()) {
-                        connection.rollback();
-                        lease.retire().run();
+                    // Neither a late cancel, nor a setting that it has chosen, must befall whoever gets the connection
+                    // next.
+                    if (!committed
+                            || cancelled
+                            || (context.operation().kind() == Operation.Kind.QUERY
+                                    && !STATELESS
+                                            .matcher(context.operation().text())
+                                            .matches())) {
+                        lease.retire();
                     }
                 }
             }

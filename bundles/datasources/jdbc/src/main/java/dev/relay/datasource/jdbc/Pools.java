@@ -21,16 +21,29 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.osgi.service.jdbc.DataSourceFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A pool for each registration in use. A driver is looked for at each use, and its pools go with it. Thread-safe. */
 final class Pools {
+    private static final Logger LOG = LoggerFactory.getLogger(Pools.class);
     private static final int MAX_POOLS = 64;
 
     /** All that a connection is made from. */
     private record Key(DataSourceFactory driver, Datasource source, Options options, Options settings) {}
 
-    /** A connection, and the way to have it closed when it comes back. */
-    record Lease(Connection connection, Runnable retire) {}
+    /** A connection that is lent. */
+    record Lease(Connection connection, HikariDataSource pool) {
+        /** Rolls it back, and has it closed and not lent again. */
+        void retire() {
+            try {
+                connection.rollback();
+            } catch (SQLException e) {
+                LOG.debug("A connection that cannot be rolled back is closed all the same");
+            }
+            pool.evictConnection(connection);
+        }
+    }
 
     private final List<DataSourceFactory> drivers = new CopyOnWriteArrayList<>();
 
@@ -56,8 +69,7 @@ final class Pools {
         HikariDataSource pool = poolFor(context, database);
         while (!cancelled.getAsBoolean()) {
             try {
-                Connection connection = pool.getConnection();
-                return new Lease(connection, () -> pool.evictConnection(connection));
+                return new Lease(pool.getConnection(), pool);
             } catch (SQLTransientConnectionException busy) {
                 if (busy.getCause() instanceof SQLException refusal
                         && pool.getHikariPoolMXBean().getTotalConnections() == 0) {

@@ -1,0 +1,107 @@
+package dev.relay.connector.jms;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.api.feed.AmiRelayIn;
+import dev.relay.api.feed.FeedHandler;
+import dev.relay.api.feed.Session;
+import dev.relay.api.format.Codec;
+import dev.relay.api.format.Message;
+import dev.relay.api.plugin.Options;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.ObjectMessage;
+import jakarta.jms.StreamMessage;
+import jakarta.jms.TextMessage;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import javax.naming.NamingException;
+import org.jspecify.annotations.Nullable;
+
+/** Receives in a transaction, which it commits once the events are safe. */
+final class JmsFeed implements FeedHandler {
+    private static final int MAX_MESSAGES = 1000;
+    private static final int MAX_BYTES = 8 << 20;
+
+    private record Open(jakarta.jms.Session transaction, MessageConsumer consumer, Session session, Codec codec) {}
+
+    private final Options options;
+    private final String source;
+    private @Nullable Connection connection;
+    private @Nullable Open open;
+
+    JmsFeed(Options options) {
+        this.options = options;
+        this.source = options.text(options.isSet("queue") ? "queue" : "topic");
+    }
+
+    @Override
+    public void start(AmiRelayIn in) throws IOException, JMSException, NamingException {
+        connection = Provider.connect(options.text("url"), options);
+        if (options.isSet("subscription")) {
+            connection.setClientID(options.text("subscription"));
+        }
+        connection.setExceptionListener(in::fail);
+        jakarta.jms.Session transaction = connection.createSession(true, jakarta.jms.Session.SESSION_TRANSACTED);
+        String selector = options.isSet("selector") ? options.text("selector") : null;
+        MessageConsumer consumer = options.isSet("queue")
+                ? transaction.createConsumer(transaction.createQueue(source), selector)
+                : transaction.createDurableSubscriber(
+                        transaction.createTopic(source), options.text("subscription"), selector, false);
+        open = new Open(transaction, consumer, in.open(options.text("login"), source), in.codec());
+        connection.start();
+    }
+
+    @Override
+    public Duration poll() throws JMSException, InterruptedException, ExecutionException {
+        Open from = requireNonNull(open);
+        int count = 0;
+        for (jakarta.jms.Message next = from.consumer().receive(200); next != null; ) {
+            take(next, from);
+            count++;
+            next = count == MAX_MESSAGES || from.session().isFull()
+                    ? null
+                    : from.consumer().receiveNoWait();
+        }
+        if (count > 0) {
+            from.session().commit().safe().get();
+            from.transaction().commit();
+        }
+        return Duration.ZERO;
+    }
+
+    @Override
+    public void stop() throws JMSException {
+        if (connection != null) {
+            connection.close();
+        }
+    }
+
+    /** An object message is never opened, since that would run the code of whatever class it names. */
+    private void take(jakarta.jms.Message message, Open into) throws JMSException {
+        byte[] payload = null;
+        String refusal = null;
+        if (message instanceof TextMessage text) {
+            payload = text.getText() == null ? null : text.getText().getBytes(UTF_8);
+        } else if (message instanceof BytesMessage bytes) {
+            refusal = bytes.getBodyLength() > MAX_BYTES ? "is larger than " + MAX_BYTES + " bytes" : null;
+            payload = new byte[refusal == null ? (int) bytes.getBodyLength() : 0];
+            bytes.readBytes(payload);
+        } else if (message instanceof ObjectMessage
+                || message instanceof MapMessage
+                || message instanceof StreamMessage) {
+            refusal = "holds neither text nor bytes";
+        }
+        if (refusal != null) {
+            into.session().rejectFragment("the message " + message.getJMSMessageID() + " " + refusal, new byte[0]);
+            return;
+        }
+        String key = message.getStringProperty(options.text(Provider.KEY_PROPERTY));
+        into.session().publish(new Message(source, key == null ? null : key.getBytes(UTF_8), payload), into.codec());
+    }
+}

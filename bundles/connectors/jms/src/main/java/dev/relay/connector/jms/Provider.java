@@ -1,0 +1,116 @@
+package dev.relay.connector.jms;
+
+import dev.relay.api.format.Format;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionType;
+import dev.relay.api.plugin.Options;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Hashtable;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import javax.naming.Context;
+import javax.naming.NamingException;
+import javax.naming.spi.InitialContextFactory;
+
+/** A provider's client, which is loaded from a folder of its own jars and asked for its factory through JNDI. */
+final class Provider {
+    static final String KEY_PROPERTY = "key.property";
+
+    private static final String PASSED = "jndi.";
+
+    static final List<Option> OPTIONS = List.of(
+            Format.option("json"),
+            Option.of("jars", OptionType.PATH, "providers/jms", "The folder with the provider's client jars"),
+            Option.of(
+                    "context.factory",
+                    OptionType.TEXT,
+                    "org.apache.activemq.artemis.jndi.ActiveMQInitialContextFactory",
+                    "The provider's JNDI class"),
+            Option.of("connection.factory", OptionType.TEXT, "ConnectionFactory", "The name to look up"),
+            Option.secret(PASSED + "*", "A property of the JNDI context"),
+            Option.of("user", OptionType.TEXT, null, "Whom to log in as"),
+            Option.secret("password", "That user's password"),
+            Option.of(KEY_PROPERTY, OptionType.TEXT, "relayKey", "The message property that holds a row's id"));
+
+    /** One for each set of jars, since a client may load native libraries, which only one loader can. */
+    private static final Map<List<String>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
+
+    /** What a client shares with us. All else is its own or the JDK's. */
+    private static final ClassLoader SHARED = new ClassLoader(ClassLoader.getPlatformClassLoader()) {
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            if (!name.startsWith("jakarta.jms.")) {
+                throw new ClassNotFoundException(name);
+            }
+            return Class.forName(name, false, Connection.class.getClassLoader());
+        }
+    };
+
+    private Provider() {}
+
+    /** Connects. The calling thread belongs to the provider from then on, which finds its classes through it. */
+    @SuppressWarnings({"JdkObsolete", "BanJNDI"}) // JNDI is how a provider is found, and the name is the admin's.
+    static Connection connect(String url, Options options) throws IOException, JMSException, NamingException {
+        ClassLoader loader = loaderOf(options.path("jars"));
+        Thread.currentThread().setContextClassLoader(loader);
+        Hashtable<String, String> environment = new Hashtable<>(options.under(PASSED));
+        environment.put(Context.PROVIDER_URL, url);
+        Context names = contextFactory(loader, options).getInitialContext(environment);
+        try {
+            if (!(names.lookup(options.text("connection.factory")) instanceof ConnectionFactory factory)) {
+                throw new IOException(options.text("connection.factory")
+                        + " is no jakarta.jms.ConnectionFactory; is the client one for javax.jms?");
+            }
+            return options.isSet("user")
+                    ? factory.createConnection(
+                            options.text("user"), options.isSet("password") ? options.text("password") : "")
+                    : factory.createConnection();
+        } catch (JMSException e) {
+            throw new IOException(
+                    e.getMessage()
+                            + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()),
+                    e);
+        } finally {
+            names.close();
+        }
+    }
+
+    private static InitialContextFactory contextFactory(ClassLoader loader, Options options) throws IOException {
+        String name = options.text("context.factory");
+        try {
+            return loader.loadClass(name)
+                    .asSubclass(InitialContextFactory.class)
+                    .getConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException | ClassCastException e) {
+            throw new IOException("no jar in " + options.path("jars") + " has the context.factory " + name, e);
+        }
+    }
+
+    private static ClassLoader loaderOf(Path folder) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            throw new IOException(
+                    "put the provider's client jars in " + folder + ", or name their folder with the option jars");
+        }
+        List<URL> jars = new ArrayList<>();
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path jar : files.filter(file -> file.toString().endsWith(".jar"))
+                    .sorted()
+                    .toList()) {
+                jars.add(jar.toUri().toURL());
+            }
+        }
+        return LOADERS.computeIfAbsent(
+                jars.stream().map(URL::toString).toList(), key -> new URLClassLoader(jars.toArray(URL[]::new), SHARED));
+    }
+}
