@@ -75,6 +75,13 @@ class Backlog:
                 self._others.append(line)
                 self._changed.notify_all()
 
+    def say_goodbye(self, line: bytes) -> None:
+        """Sends a last line, and waits a moment for the relay to hang up, which shows that it has read all before."""
+        with self._changed:
+            last = self.connection
+            self.say(last, line)
+            self._changed.wait_for(lambda: not self._is_open(last), 2)
+
     def resume(self, after: int) -> int:
         """Goes on from where the relay stands, and returns the new connection's number."""
         with self._changed:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -43,7 +44,7 @@ class Commands:
         self._backlog = backlog
         self._lock = threading.Lock()
         self._served: dict[str, tuple[bytes, Handler]] = {}
-        self._permits = threading.Semaphore(_MAX_RUNNING)
+        self._running: list[threading.Thread] = []
 
     def define(self, command: str, attributes: Mapping[str, Value], handler: Handler) -> None:
         if not 1 <= len(command) <= 255:
@@ -69,11 +70,23 @@ class Commands:
         """Takes the fields of an E line."""
         request = str(fields.pop("I"))
         call = Call(str(fields.pop("C")), str(fields.pop("U")), fields)
-        if self._permits.acquire(blocking=False):
-            threading.Thread(target=self._answer, args=(request, call, connection), daemon=True).start()
+        self._running = [thread for thread in self._running if thread.is_alive()]
+        if len(self._running) < _MAX_RUNNING:
+            thread = threading.Thread(target=self._answer, args=(request, call, connection), daemon=True)
+            with self._lock:
+                thread.start()
+                self._running.append(thread)
         else:
             busy = Response(f"the application is running its limit of {_MAX_RUNNING} commands", _FAILED)
             self._backlog.say(connection, _line_of(request, busy))
+
+    def finish(self) -> None:
+        """Waits a moment for the running calls, since one that ends the program must still be answered."""
+        deadline = time.monotonic() + 5
+        with self._lock:
+            others = [thread for thread in self._running if thread is not threading.current_thread()]
+        for thread in others:
+            thread.join(max(0, deadline - time.monotonic()))
 
     def _answer(self, request: str, call: Call, connection: int) -> None:
         try:
@@ -82,8 +95,6 @@ class Commands:
         except Exception as failure:
             _LOG.warning("The command %r failed", call.command, exc_info=True)
             line = _line_of(request, Response(f"failed: {failure!r}", _FAILED))
-        finally:
-            self._permits.release()
         self._backlog.say(connection, line)
 
 

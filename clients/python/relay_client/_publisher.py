@@ -89,11 +89,13 @@ class Publisher:
         self._commands.undefine(command)
 
     def close(self) -> None:
-        """Flushes, and ends the connection even if that fails."""
+        """Gives running commands 5 seconds to answer, flushes, and ends the connection even if that fails."""
         try:
             if not self._closed:
+                self._commands.finish()
                 self.flush()
         finally:
+            self._backlog.say_goodbye(plain_line("X", {}))
             self._closed = True
             self._connections.close()
 

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /** The packaged relay with a publisher whose rows go out to a broker, and come back as other types. */
 final class Loop implements AutoCloseable {
@@ -38,7 +39,7 @@ final class Loop implements AutoCloseable {
         relay.start().shell("feature:install " + feature);
         awaitAllUp();
         long acknowledged;
-        try (Flow flow = new Flow(relay.port())) {
+        try (Flow flow = new Flow(relay.port(), Loop::pacedRow)) {
             direct.awaitMore("Row");
             relay.shell("feature:uninstall " + feature, "feature:install " + feature);
             assertThat(direct.connections).hasValue(1);
@@ -59,6 +60,12 @@ final class Loop implements AutoCloseable {
     public void close() {
         looped.close();
         direct.close();
+    }
+
+    /** A broker confirms each message, so an unpaced publisher would leave it minutes of work. */
+    private static String pacedRow(long n) {
+        LockSupport.parkNanos(500_000);
+        return Publisher.rows(n, n, 10);
     }
 
     private synchronized void receive(Delivery delivery) {

@@ -82,6 +82,19 @@ final class Backlog {
         }
     }
 
+    /** Sends a last line, and waits a moment for the relay to hang up, which shows that it has read all before. */
+    synchronized void sayGoodbye(byte[] line) {
+        long last = connection;
+        say(last, line);
+        try {
+            for (int waits = 0; waits < 20 && connected && connection == last; waits++) {
+                wait(100);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     /** Goes on from where the relay stands, and returns the new connection's number. */
     synchronized long resume(long after) throws IOException {
         if (confirmed < 0) {

@@ -155,14 +155,16 @@ public final class RelayPublisher implements Closeable {
         commands.undefine(command);
     }
 
-    /** Flushes, and ends the connection even if that fails. */
+    /** Gives running commands 5 seconds to answer, flushes, and ends the connection even if that fails. */
     @Override
     public void close() throws IOException {
         try {
             if (!line.isClosed()) {
+                commands.finish();
                 flush();
             }
         } finally {
+            backlog.sayGoodbye(Line.of("X", Map.of()));
             line.close();
             commands.close();
         }

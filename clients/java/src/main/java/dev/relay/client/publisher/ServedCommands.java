@@ -65,7 +65,19 @@ final class ServedCommands {
         } catch (RejectedExecutionException e) {
             backlog.say(
                     connection,
-                    failure(request, "the application is running its limit of " + MAX_RUNNING + " commands"));
+                    failure(
+                            request,
+                            "the application is closing, or running its limit of " + MAX_RUNNING + " commands"));
+        }
+    }
+
+    /** A command that ends the program must still be answered. */
+    void finish() {
+        threads.shutdown();
+        try {
+            threads.awaitTermination(5, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 

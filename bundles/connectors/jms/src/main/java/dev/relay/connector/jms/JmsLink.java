@@ -20,6 +20,8 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageProducer;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,11 +31,13 @@ import org.slf4j.LoggerFactory;
 final class JmsLink implements CenterLink {
     private static final Logger LOG = LoggerFactory.getLogger(JmsLink.class);
     private static final int FULL = 1000;
+    private static final int MAX_DESTINATIONS = 10_000;
 
     private final LinkContext context;
     private final Options options;
     private final Codec codec;
     private final EventReader event = new EventReader();
+    private final Map<String, jakarta.jms.Destination> destinations = new HashMap<>();
     private volatile @Nullable Connection connection;
     private volatile boolean closed;
     private jakarta.jms.@Nullable Session transaction;
@@ -119,8 +123,19 @@ final class JmsLink implements CenterLink {
         if (!Topics.of(pattern, message).equals(pattern) && !message.topic().matches("[\\w.-]+")) {
             throw new InvalidEventException("\"" + message.topic() + "\" cannot be part of a destination's name");
         }
-        String name = Topics.of(pattern, message);
-        requireNonNull(producer)
-                .send(options.isSet("queue") ? session.createQueue(name) : session.createTopic(name), out);
+        requireNonNull(producer).send(destination(Topics.of(pattern, message), session), out);
+    }
+
+    /** Making one may mean asking the broker. */
+    private jakarta.jms.Destination destination(String name, jakarta.jms.Session session) throws JMSException {
+        jakarta.jms.Destination known = destinations.get(name);
+        if (known == null) {
+            known = options.isSet("queue") ? session.createQueue(name) : session.createTopic(name);
+            if (destinations.size() == MAX_DESTINATIONS) {
+                destinations.clear();
+            }
+            destinations.put(name, known);
+        }
+        return known;
     }
 }
