@@ -68,6 +68,10 @@
       <dependency><groupId>dev.relay</groupId><artifactId>relay-check</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-bridge</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-nats</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-rabbitmq</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.relay</groupId><artifactId>relay-fix</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-jms</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId><version>${project.version}</version></dependency>

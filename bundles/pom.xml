@@ -35,6 +35,10 @@
     <module>datasources/jdbc</module>
     <module>datasources/file</module>
     <module>datasources/rest</module>
+    <module>bridge</module>
+    <module>connectors/nats</module>
+    <module>connectors/rabbitmq</module>
+    <module>connectors/fix</module>
   </modules>
 
   <dependencies>

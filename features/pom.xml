@@ -22,6 +22,10 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-shell</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-bridge</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-nats</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-rabbitmq</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-fix</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-jms</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId></dependency>

@@ -16,6 +16,11 @@
     </dependency>
     <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-api</artifactId></dependency>
+    <dependency>
+      <groupId>org.apache.sshd</groupId><artifactId>sshd-osgi</artifactId><version>2.17.1</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-core</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-journal</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-socket</artifactId><scope>test</scope></dependency>
@@ -30,6 +35,10 @@
     </dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-bridge</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-nats</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-rabbitmq</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-fix</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-jms</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-mqtt</artifactId><scope>test</scope></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-sql</artifactId><scope>test</scope></dependency>

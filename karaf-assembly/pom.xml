@@ -89,6 +89,10 @@
             <feature>relay-jms</feature>
             <feature>relay-mqtt</feature>
             <feature>relay-kafka</feature>
+            <feature>relay-nats</feature>
+            <feature>relay-rabbitmq</feature>
+            <feature>relay-fix</feature>
+            <feature>relay-bridge</feature>
           </installedFeatures>
         </configuration>
       </plugin>

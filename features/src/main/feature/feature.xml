@@ -62,6 +62,26 @@
     <bundle start-level="72">mvn:dev.relay/relay-jms/${project.version}</bundle>
   </feature>
 
+  <feature name="relay-nats" version="${project.version}" description="NATS with JetStream, in and out">
+    <feature>relay</feature>
+    <bundle start-level="72">mvn:dev.relay/relay-nats/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-rabbitmq" version="${project.version}" description="RabbitMQ, in and out">
+    <feature>relay</feature>
+    <bundle start-level="72">mvn:dev.relay/relay-rabbitmq/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-fix" version="${project.version}" description="FIX in, as initiator or acceptor">
+    <feature>relay</feature>
+    <bundle start-level="72">mvn:dev.relay/relay-fix/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-bridge" version="${project.version}" description="Bridges between brokers">
+    <feature>relay</feature>
+    <bundle start-level="80">mvn:dev.relay/relay-bridge/${project.version}</bundle>
+  </feature>
+
   <feature name="relay-rest" version="${project.version}" description="The datasource adapter for HTTP services">
     <feature>relay-base</feature>
     <bundle start-level="68">mvn:dev.relay/relay-rest/${project.version}</bundle>

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -23,6 +25,7 @@ public final class Distribution implements AutoCloseable {
     private final Path home;
     private final int port = Ports.free();
     private final int centerPort = Ports.free();
+    private final int shellPort = Ports.free();
     private String javaOptions = "-Xmx512m " + QUICK_START;
     private @Nullable Process process;
 
@@ -36,7 +39,7 @@ public final class Distribution implements AutoCloseable {
                 new Distribution(Files.createDirectories(home).toAbsolutePath());
         distribution.run("", "tar", "-xzf", archive.toAbsolutePath().toString(), "--strip-components=1");
         Path shell = home.resolve("etc/org.apache.karaf.shell.cfg");
-        Files.writeString(shell, Files.readString(shell).replace("8101", Integer.toString(Ports.free())));
+        Files.writeString(shell, Files.readString(shell).replace("8101", Integer.toString(distribution.shellPort)));
         return distribution.configure();
     }
 
@@ -88,8 +91,21 @@ public final class Distribution implements AutoCloseable {
         return this;
     }
 
-    /** Runs commands through {@code bin/client}, and returns what they printed. */
-    public String shell(String... commands) throws IOException, InterruptedException {
+    /** Runs commands in the shell as the admin, and returns what they printed. */
+    public String shell(String... commands) throws IOException {
+        return shellAs("admin", commands);
+    }
+
+    /** Runs them as a user in {@code etc/users.properties}. */
+    public String shellAs(String user, String... commands) throws IOException {
+        Properties users = new Properties();
+        users.load(new StringReader(Files.readString(home.resolve("etc/users.properties"))));
+        return Shell.run(
+                shellPort, user, users.getProperty(user, "").split(",")[0], String.join("\n", commands) + "\n");
+    }
+
+    /** Runs them through {@code bin/client}. */
+    public String client(String... commands) throws IOException, InterruptedException {
         return run(
                 String.join("\n", commands) + "\n", home.resolve("bin/client").toString(), "-b", "-r", "10");
     }

@@ -33,7 +33,7 @@ class DistributionIT extends PackagedTest {
         awaitShell(relay, "center:select --json Quote", "[{\"I\":\"IBM\",\"px\":101.75,\"qty\":300}]");
         assertThat(readme)
                 .containsSequence(
-                        relay.shell("center:select Quote").strip().lines().toList());
+                        relay.client("center:select Quote").strip().lines().toList());
         assertThat(publisher.ask("O|T=\"Odd\"|a=\u001b[2J")).contains("S=1");
         assertThat(relay.shell(
                         "relay:publish 'O|T=\"Odd\"|I=1|`I`=\"é\"|j=\"[1.50]\"J'",
@@ -62,7 +62,7 @@ class DistributionIT extends PackagedTest {
                         "px, qty",
                         "[{\"I\":\"1\",\"`I`\":\"\\u00E9\",\"j\":[1.50]}]")
                 .doesNotContain("hush", "\u001b[2J");
-        assertThat(relay.shell("relay:center-forget nobody").strip())
+        assertThat(relay.client("relay:center-forget nobody").strip())
                 .hasLineCount(1)
                 .contains("there is no removed Center \"nobody\"");
         assertThat(relay.log()).doesNotContain("hush");

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.relay.api.event.Event;
 import dev.relay.harness.Ports;
-import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.journal.DeadLetter;
 import jakarta.jms.JMSContext;
 import java.util.Map;
@@ -23,8 +22,7 @@ class JmsTest extends WiredTest {
                         broker.feed("j", "topic = Px", "subscription = s", "selector = relayKey <> 'hidden'"))
                 .configure(GUARANTEED, "ami.centers=c=" + center.address())
                 .start();
-        await().untilAsserted(() ->
-                assertThat(reader.admin().status().feeds()).allMatch(feed -> feed.state() == FeedStatus.State.RUNNING));
+        reader.awaitFeeds();
         reader.close();
 
         WiredRelay writer = startRelay("ami.centers=j", broker.center("j"));

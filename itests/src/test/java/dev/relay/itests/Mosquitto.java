@@ -6,10 +6,7 @@ import dev.relay.harness.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.Base64;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /** A real MQTT broker on loopback, with a plain port and one that wants TLS. Ann may use any topic but {@code closed}. */
 final class Mosquitto implements AutoCloseable {
@@ -24,19 +21,13 @@ final class Mosquitto implements AutoCloseable {
     Mosquitto(Path home) throws Exception {
         this.home = Files.createDirectories(home);
         keystore = Programs.keystoreIn(home);
-        KeyStore keys = KeyStore.getInstance(keystore.toFile(), "hunter22".toCharArray());
-        Files.writeString(
-                home.resolve("keys.pem"),
-                pem("CERTIFICATE", keys.getCertificate("relay").getEncoded())
-                        + pem(
-                                "PRIVATE KEY",
-                                keys.getKey("relay", "hunter22".toCharArray()).getEncoded()));
         Programs.run(home, Programs.require("mosquitto_passwd").toString(), "-b", "-c", "users", "ann", "hunter22");
         Files.writeString(home.resolve("rights"), "user ann\ntopic deny closed\ntopic readwrite #\n");
         Files.writeString(
                 home.resolve("mosquitto.conf"), """
                 user %s
                 persistence true
+                log_type all
                 max_queued_messages 1000000
                 password_file users
                 acl_file rights
@@ -49,12 +40,18 @@ final class Mosquitto implements AutoCloseable {
     }
 
     void start() throws IOException {
-        process = new ProcessBuilder(program.toString(), "-c", "mosquitto.conf")
-                .directory(home.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(home.resolve("log").toFile())
-                .start();
+        process = Programs.start(home, Map.of(), program.toString(), "-c", "mosquitto.conf");
         await().until(() -> Ports.isOpen(tlsPort));
+    }
+
+    String log() throws IOException {
+        return Files.readString(home.resolve("log"));
+    }
+
+    long connections() throws IOException {
+        return log().lines()
+                .filter(line -> line.contains("New client connected"))
+                .count();
     }
 
     void forget() throws IOException {
@@ -63,26 +60,13 @@ final class Mosquitto implements AutoCloseable {
 
     /** Returns a feed's section, over TLS. */
     String feed(String id, String... options) {
-        return String.join(
-                "\n",
-                "[" + id + "]",
-                "plugin = mqtt",
-                "server = mqtt://localhost:" + tlsPort,
-                "keystore.file = " + keystore,
-                "keystore.password = hunter22",
-                "user = ann",
-                "password = hunter22",
-                String.join("\n", options),
-                "");
+        return Logins.feed(
+                id, Logins.withTls(keystore), "plugin = mqtt\nserver = mqtt://localhost:" + tlsPort, options);
     }
 
     /** Returns a Center's keys. */
     String center(String name, String... options) {
-        return Stream.concat(
-                        Stream.of("addresses=mqtt://127.0.0.1:" + port, "user=ann", "password=hunter22"),
-                        Stream.of(options))
-                .map(option -> "ami.center." + name + "." + option)
-                .collect(Collectors.joining("\n"));
+        return Logins.center(name, Logins.ANN, "mqtt://127.0.0.1:" + port, options);
     }
 
     /** Stops it in order, so that it keeps its sessions. */
@@ -90,10 +74,5 @@ final class Mosquitto implements AutoCloseable {
     public void close() {
         process.destroy();
         process.onExit().join();
-    }
-
-    private static String pem(String kind, byte[] bytes) {
-        return "-----BEGIN " + kind + "-----\n"
-                + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes) + "\n-----END " + kind + "-----\n";
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.relay.api.event.Event;
-import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.journal.DeadLetter;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,14 +63,14 @@ class MqttTest extends WiredTest {
     @Test
     void whatTheBrokerRefusesOrLosesIsADeadLetter() throws Exception {
         WiredRelay reader = reader("topics = #");
-        WiredRelay writer = startRelay("ami.centers=m", broker.center("m"));
+        WiredRelay writer = startRelay(
+                "ami.centers=m,old", broker.center("m"), broker.center("old", "version=3.1.1", "topic=closed"));
         logIn(writer).send("O|T=\"closed\"\nD|T=\"open\"|I=1\nO|T=\"open\"|n=1\n");
-        assertThat(center.awaitEvents(1))
-                .containsExactly(Event.upsert("open", null).with("n", 1L));
-        await().untilAsserted(() -> assertThat(writer.deadLetters())
-                .extracting(DeadLetter::reason)
-                .hasSize(2)
-                .anyMatch(reason -> reason.contains("may not publish")));
+        assertThat(center.awaitEvents(2))
+                .containsExactly(
+                        Event.delete("open", "1"), Event.upsert("open", null).with("n", 1L));
+        writer.awaitDeadLetter("may not publish");
+        writer.awaitDeadLetter("MQTT 3.1.1 has no tombstones");
 
         broker.close();
         reader.awaitProblem("feed m has failed");
@@ -95,8 +94,7 @@ class MqttTest extends WiredTest {
                 .write("relay.feedhandlers", broker.feed("m", options))
                 .configure(GUARANTEED, "ami.centers=c=" + center.address())
                 .start();
-        await().untilAsserted(() ->
-                assertThat(relay.admin().status().feeds()).allMatch(feed -> feed.state() == FeedStatus.State.RUNNING));
+        relay.awaitFeeds();
         return relay;
     }
 }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.relay.harness.Distribution;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** For tests that run the packaged archive, unpacked outside the checkout, in a path with a space. */
 abstract class PackagedTest extends WiredTest {
@@ -15,6 +16,7 @@ abstract class PackagedTest extends WiredTest {
     }
 
     static void awaitShell(Distribution relay, String command, String words) {
-        await().untilAsserted(() -> assertThat(relay.shell(command)).contains(words));
+        await().pollInterval(Duration.ofMillis(200))
+                .untilAsserted(() -> assertThat(relay.shell(command)).contains(words));
     }
 }

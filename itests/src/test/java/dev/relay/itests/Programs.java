@@ -7,22 +7,28 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Base64;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /** Finds and runs other programs. */
 final class Programs {
+    private static byte[] keystore;
+
     private Programs() {}
 
     /**
      * Returns a program on the path, or skips the test.
      *
-     * @param elsewhere folders to look in too, in which one name may be {@code *}
+     * @param elsewhere folders to look in first, in which one name may be {@code *}
      */
     static Path require(String name, String... elsewhere) {
         Optional<Path> found = Stream.concat(
-                        Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of(elsewhere))
+                        Stream.of(elsewhere), Stream.of(System.getenv("PATH").split(File.pathSeparator)))
                 .flatMap(Programs::folders)
                 .map(folder -> folder.resolve(name))
                 .filter(Files::isExecutable)
@@ -31,26 +37,48 @@ final class Programs {
         return found.orElseThrow();
     }
 
-    /** Makes {@code keys.p12}, whose password is hunter22, with the key {@code relay} for localhost. */
-    static Path keystoreIn(Path folder) throws IOException, InterruptedException {
-        run(
-                folder,
-                ofTheJdk("keytool"),
-                "-J-XX:TieredStopAtLevel=1",
-                "-genkeypair",
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=localhost",
-                "-ext",
-                "san=dns:localhost",
-                "-alias",
-                "relay",
-                "-keystore",
-                "keys.p12",
-                "-storepass",
-                "hunter22");
-        return folder.resolve("keys.p12");
+    /** Makes {@code keys.p12}, whose password is hunter22, with the key {@code relay} for localhost; and the same as {@code keys.pem}. */
+    static synchronized Path keystoreIn(Path folder)
+            throws IOException, InterruptedException, GeneralSecurityException {
+        Path file = folder.resolve("keys.p12");
+        if (keystore == null) {
+            run(
+                    folder,
+                    ofTheJdk("keytool"),
+                    "-J-XX:TieredStopAtLevel=1",
+                    "-genkeypair",
+                    "-keyalg",
+                    "RSA",
+                    "-dname",
+                    "CN=localhost",
+                    "-ext",
+                    "san=dns:localhost",
+                    "-alias",
+                    "relay",
+                    "-keystore",
+                    "keys.p12",
+                    "-storepass",
+                    "hunter22");
+            keystore = Files.readAllBytes(file);
+        }
+        KeyStore keys = KeyStore.getInstance(Files.write(file, keystore).toFile(), "hunter22".toCharArray());
+        Files.writeString(
+                folder.resolve("keys.pem"),
+                pem("CERTIFICATE", keys.getCertificate("relay").getEncoded())
+                        + pem(
+                                "PRIVATE KEY",
+                                keys.getKey("relay", "hunter22".toCharArray()).getEncoded()));
+        return file;
+    }
+
+    /** Starts a server, whose output goes to the file {@code log}. */
+    static Process start(Path folder, Map<String, String> environment, String... words) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(words)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve("log").toFile());
+        builder.environment().putAll(environment);
+        return builder.start();
     }
 
     static String ofTheJdk(String name) {
@@ -75,5 +103,10 @@ final class Programs {
                 : Stream.ofNullable(new File(parts[0]).listFiles())
                         .flatMap(Stream::of)
                         .map(folder -> folder.toPath().resolve(parts[1]));
+    }
+
+    private static String pem(String kind, byte[] bytes) {
+        return "-----BEGIN " + kind + "-----\n"
+                + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes) + "\n-----END " + kind + "-----\n";
     }
 }

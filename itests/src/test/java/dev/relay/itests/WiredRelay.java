@@ -6,15 +6,23 @@ import static org.awaitility.Awaitility.await;
 import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.audit.LogComponent;
 import dev.relay.audit.ReplayTask;
+import dev.relay.bridge.BridgeKeeper;
+import dev.relay.bridge.RawFormat;
 import dev.relay.connector.amilink.AmiLinkFactory;
 import dev.relay.connector.centerlink.ProtocolLinkFactory;
 import dev.relay.connector.file.FileFeedFactory;
+import dev.relay.connector.fix.FixFeedFactory;
+import dev.relay.connector.fix.FixFormat;
 import dev.relay.connector.jms.JmsFeedFactory;
 import dev.relay.connector.jms.JmsLinkFactory;
 import dev.relay.connector.kafka.KafkaFeedFactory;
 import dev.relay.connector.kafka.KafkaLinkFactory;
 import dev.relay.connector.mqtt.MqttFeedFactory;
 import dev.relay.connector.mqtt.MqttLinkFactory;
+import dev.relay.connector.nats.NatsFeedFactory;
+import dev.relay.connector.nats.NatsLinkFactory;
+import dev.relay.connector.rabbitmq.RabbitFeedFactory;
+import dev.relay.connector.rabbitmq.RabbitLinkFactory;
 import dev.relay.connector.socket.SocketFeedFactory;
 import dev.relay.connector.sql.SqlLinkFactory;
 import dev.relay.core.Relay;
@@ -24,6 +32,7 @@ import dev.relay.formats.codec.JsonLinesFormat;
 import dev.relay.formats.codec.LinesFormat;
 import dev.relay.harness.Ports;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Bridges;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.Origin;
@@ -52,6 +61,7 @@ final class WiredRelay implements AutoCloseable {
     MessageLog.Factory log = new LogComponent();
     final RuleCompiler compiler = new CompilerComponent();
     Relay relay;
+    private BridgeKeeper bridges;
 
     WiredRelay(Path home) {
         this.home = home;
@@ -79,7 +89,13 @@ final class WiredRelay implements AutoCloseable {
 
     WiredRelay launch(FeedHandlerFactory feed) {
         relay = new Relay(new Folders(home, home), Duration.ofSeconds(5), Map.of("ours", "relay-ours")::get);
-        List.of(new JsonFormat(), new JsonLinesFormat(), new CsvFormat(), new LinesFormat())
+        List.of(
+                        new JsonFormat(),
+                        new JsonLinesFormat(),
+                        new CsvFormat(),
+                        new LinesFormat(),
+                        new FixFormat(),
+                        new RawFormat())
                 .forEach(format -> relay.addFormat(format, Origin.NONE));
         relay.addFeedHandler(new FileFeedFactory(), Origin.NONE);
         relay.addLog(log, Origin.NONE);
@@ -99,6 +115,9 @@ final class WiredRelay implements AutoCloseable {
         relay.addFeedHandler(new MqttFeedFactory(), Origin.NONE);
         relay.addLink(new KafkaLinkFactory(), Origin.NONE);
         relay.addFeedHandler(new KafkaFeedFactory(), Origin.NONE);
+        List.of(new NatsLinkFactory(), new RabbitLinkFactory()).forEach(link -> relay.addLink(link, Origin.NONE));
+        List.of(new NatsFeedFactory(), new RabbitFeedFactory(), new FixFeedFactory())
+                .forEach(handler -> relay.addFeedHandler(handler, Origin.NONE));
         relay.addFeedHandler(feed, Origin.NONE);
         relay.start();
         return this;
@@ -107,6 +126,22 @@ final class WiredRelay implements AutoCloseable {
     WiredRelay restart() {
         close();
         return start();
+    }
+
+    /** Starts the bridges. */
+    Bridges bridges() {
+        bridges = new BridgeKeeper(relay.lanes()).start();
+        return bridges;
+    }
+
+    void awaitFeeds() {
+        await().untilAsserted(() ->
+                assertThat(admin().status().feeds()).allMatch(feed -> feed.state() == FeedStatus.State.RUNNING));
+    }
+
+    void awaitDeadLetter(String words) {
+        await().untilAsserted(() ->
+                assertThat(deadLetters()).extracting(DeadLetter::reason).anyMatch(reason -> reason.contains(words)));
     }
 
     Administration admin() {
@@ -154,6 +189,9 @@ final class WiredRelay implements AutoCloseable {
 
     @Override
     public void close() {
+        if (bridges != null) {
+            bridges.close();
+        }
         if (relay != null) {
             relay.close();
             relay = null;

@@ -23,7 +23,7 @@ abstract class WiredTest {
 
     @BeforeAll
     static void waitPatientlyAndLookOften() {
-        Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
+        Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong("relay.patience", 60)));
         Awaitility.setDefaultPollInterval(Duration.ofMillis(10));
     }
 

@@ -20,6 +20,8 @@ import dev.relay.core.feed.FeedHost;
 import dev.relay.core.feed.Feeds;
 import dev.relay.core.feed.TaskFiles;
 import dev.relay.core.feed.Tasks;
+import dev.relay.core.lane.OpenLanes;
+import dev.relay.core.pipeline.JournalKeeper;
 import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.request.Dispatcher;
 import dev.relay.core.roster.Roster;
@@ -27,6 +29,7 @@ import dev.relay.core.rules.RuleGate;
 import dev.relay.core.rules.RuleKeeper;
 import dev.relay.core.snapshot.SnapshotKeeper;
 import dev.relay.core.support.Connectors;
+import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.AdminException;
@@ -44,7 +47,9 @@ import dev.relay.host.datasource.Operations;
 import dev.relay.host.datasource.Transfer;
 import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.journal.JournalSettings;
+import dev.relay.host.lane.Lanes;
 import dev.relay.host.rules.RuleCompiler;
+import dev.relay.host.rules.RuleSet;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,7 +82,9 @@ public final class Relay implements AutoCloseable {
     private final Operations operations;
     private final SnapshotKeeper snapshots;
     private final Pipeline pipeline;
+    private final Plugins<JournalFactory> journals = JournalKeeper.newShelf();
     private final JournalKeeper journal;
+    private final OpenLanes lanes;
     private final Feeds feeds;
     private final FeedDesk feedDesk;
     private final WatchedFiles watched;
@@ -101,15 +108,25 @@ public final class Relay implements AutoCloseable {
      */
     public Relay(Folders folders, Duration handlerDeadline, Function<String, @Nullable String> featureOf) {
         this.connectors = new Connectors(featureOf);
-        this.pipeline = new Pipeline(connectors, this::centerConnected, gate::sync);
-        this.journal = new JournalKeeper(pipeline);
+        this.pipeline = new Pipeline(connectors, CenterLinkFactory::create, this::centerConnected, gate::sync);
+        this.journal = new JournalKeeper(pipeline, journals, "core");
+        this.lanes = new OpenLanes(folders, connectors, journals, gate, journal::settings, handlerDeadline);
         this.operations = new Operations(connectors::adapter);
         this.snapshots = new SnapshotKeeper(pipeline);
         pipeline.serveWith(new Dispatcher(
                 roster, snapshots, operations, () -> requireNonNull(config).datasources()));
         this.folders = folders;
         this.feeds = new Feeds(
-                new FeedHost(pipeline, gate, roster, log, tasks, journal::settings, () -> centerSeen, handlerDeadline),
+                new FeedHost(
+                        pipeline,
+                        gate,
+                        RuleSet::apply,
+                        roster,
+                        log,
+                        tasks,
+                        journal::settings,
+                        () -> centerSeen,
+                        handlerDeadline),
                 connectors);
         this.feedDesk = new FeedDesk(this, feeds, connectors);
         this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
@@ -128,14 +145,20 @@ public final class Relay implements AutoCloseable {
         return administration;
     }
 
+    public Lanes lanes() {
+        return lanes;
+    }
+
     public synchronized void addJournal(JournalFactory factory, Origin origin) {
-        journal.add(factory, origin);
+        journals.add(factory, origin);
         reconcile();
     }
 
     /** Closes the journal if this factory opened it. Feeds wait until there is another. */
     public synchronized void removeJournal(JournalFactory factory) {
-        journal.remove(factory);
+        journals.remove(factory);
+        journal.release(factory);
+        lanes.release(factory);
         reconcile();
     }
 
@@ -163,35 +186,35 @@ public final class Relay implements AutoCloseable {
 
     public void addFormat(Format format, Origin origin) {
         connectors.formats().add(format, origin);
-        feeds.pluginsChanged();
+        connectorsChanged();
     }
 
     /** Returns once the feeds that use the format have stopped. */
     public void removeFormat(Format format) {
         connectors.formats().remove(format);
-        feeds.pluginsChanged();
+        connectorsChanged();
     }
 
     public void addFeedHandler(FeedHandlerFactory factory, Origin origin) {
         connectors.handlers().add(factory, origin);
-        feeds.pluginsChanged();
+        connectorsChanged();
     }
 
     /** Returns once the factory's handlers have stopped. */
     public void removeFeedHandler(FeedHandlerFactory factory) {
         connectors.handlers().remove(factory);
-        feeds.pluginsChanged();
+        connectorsChanged();
     }
 
     public void addLink(CenterLinkFactory factory, Origin origin) {
         connectors.links().add(factory, origin);
-        pipeline.linksChanged();
+        connectorsChanged();
     }
 
     /** Returns once the factory's links are closed. */
     public void removeLink(CenterLinkFactory factory) {
         connectors.links().remove(factory);
-        pipeline.linksChanged();
+        connectorsChanged();
     }
 
     public void addTask(Task task, Origin origin) {
@@ -226,12 +249,13 @@ public final class Relay implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         closing.raise();
+        lanes.close();
         feeds.close();
         pipeline.close();
         snapshots.close();
         log.close();
         rules.close();
-        journal.close();
+        journal.retire();
     }
 
     List<Reporter> reporters() {
@@ -268,7 +292,7 @@ public final class Relay implements AutoCloseable {
                         tasks.plugins().status(),
                         log.plugins(),
                         rules.plugins(),
-                        journal.plugins(),
+                        journals.status(),
                         unusable)
                 .flatMap(List::stream)
                 .toList();
@@ -317,6 +341,12 @@ public final class Relay implements AutoCloseable {
         return new TaskFiles(folders.root(), current.resources(), current.log().folder());
     }
 
+    private void connectorsChanged() {
+        feeds.pluginsChanged();
+        pipeline.linksChanged();
+        lanes.pluginsChanged();
+    }
+
     private void centerConnected() {
         centerSeen = true;
         feeds.wake();
@@ -335,6 +365,7 @@ public final class Relay implements AutoCloseable {
                 if (count % TICKS_PER_UPKEEP == 0) {
                     reconcile();
                     journal.maintain();
+                    lanes.maintain();
                 }
             } catch (RuntimeException | OutOfMemoryError e) {
                 LOG.error("Upkeep failed, and will be tried again", e);
@@ -409,7 +440,7 @@ public final class Relay implements AutoCloseable {
             return;
         }
         boolean wasOpen = gate.isOpen();
-        boolean opened = journal.reconcile(current);
+        boolean opened = journal.reconcile(current.journal(), current.centerNames());
         JournalSettings settings = journal.settings();
         if (settings != null) {
             rules.reconcile(current.centerNames(), settings);

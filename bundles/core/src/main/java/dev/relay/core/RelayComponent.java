@@ -18,16 +18,17 @@ import dev.relay.host.audit.MessageLog;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.Folders;
 import dev.relay.host.journal.JournalFactory;
+import dev.relay.host.lane.Lanes;
 import dev.relay.host.rules.RuleCompiler;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -45,7 +46,7 @@ public final class RelayComponent {
     private final BundleContext context;
     private final Relay relay;
     private final Map<ServiceReference<?>, Runnable> withdrawals = new ConcurrentHashMap<>();
-    private @Nullable ServiceRegistration<Administration> registration;
+    private final List<ServiceRegistration<?>> registrations = new ArrayList<>();
 
     @Activate
     public RelayComponent(BundleContext context, @Reference @SuppressWarnings("unused") Seat seat) {
@@ -58,14 +59,13 @@ public final class RelayComponent {
     @Activate
     void activate() {
         relay.start();
-        registration = context.registerService(Administration.class, relay.administration(), null);
+        registrations.add(context.registerService(Lanes.class, relay.lanes(), null));
+        registrations.add(context.registerService(Administration.class, relay.administration(), null));
     }
 
     @Deactivate
     void deactivate() {
-        if (registration != null) {
-            registration.unregister();
-        }
+        registrations.forEach(ServiceRegistration::unregister);
         relay.close();
     }
 

@@ -8,11 +8,15 @@ import java.time.InstantSource;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers journals on the real disk. */
+/** Offers journals on the real disk, or in memory. */
 @Component
 public final class JournalComponent implements JournalFactory {
     @Override
     public Journal open(JournalSettings settings, Set<String> centers) throws IOException {
-        return SegmentedJournal.open(LocalDisk.lock(settings.folder()), settings, centers, InstantSource.system());
+        return SegmentedJournal.open(
+                settings.isInMemory() ? new MemoryDisk() : LocalDisk.lock(settings.folder()),
+                settings,
+                centers,
+                InstantSource.system());
     }
 }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ final class CompiledRules implements RuleSet {
     private static final int DEBUG_EVENTS_PER_SECOND = 100;
 
     private final Tables tables;
+    private final Supplier<RuleReader> readers;
     private final List<RuleReport.Dictionary> dictionaries;
     private final List<Rule> rules = new ArrayList<>();
     private final Evaluator.Program program;
@@ -77,6 +79,7 @@ final class CompiledRules implements RuleSet {
         namedCenters = reader.namedCenters();
         warnings = reader.warnings();
         counter = new Counter(previous == null ? null : previous.counter);
+        readers = () -> new RuleReader(read, new Functions(context.functions(), tables), List.of(), List.of());
     }
 
     @Override
@@ -105,6 +108,17 @@ final class CompiledRules implements RuleSet {
                 idle.offer(done);
             }
         });
+    }
+
+    @Override
+    public Function<Batch, Outcome> transform(Map<String, String> fields) {
+        Evaluator.Program single = new Evaluator.Program(
+                List.of(readers.get().alone(fields)), List.of(), List.of(), List.of(), program.clock());
+        LoneTransform transform = new LoneTransform(single, UNLIMITED);
+        return batch -> {
+            Evaluator done = run(batch, transform::evaluator);
+            return new Passage(done.batch(), null, done.dropped(), transform.rejections(done, batch), () -> {});
+        };
     }
 
     @Override

@@ -106,6 +106,10 @@ final class Evaluator {
                 : program.transforms().isEmpty() ? batch : out.batch();
     }
 
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
     /** Keeps a run that comes back to life from feeding old rows to the tables. Thread-safe. */
     void abandon() {
         abandoned = true;

@@ -5,6 +5,7 @@ import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
 import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.Secrets;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,9 +27,10 @@ final class CenterList {
     private static final Pattern NAMED = Pattern.compile("([^:=]*?)\\s*=\\s*(.*)");
     private static final Pattern HOST_AND_PORT = Pattern.compile("(?:[\\w.-]+|\\[.+]):\\d+");
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][\\w+.-]*):(?://|[A-Za-z]\\w*:).*");
+    static final Option TIMEOUT = Option.of("timeout", OptionType.DURATION, "15s", "How long the Center may be silent");
     private static final List<Option> HOST_OPTIONS = List.of(
             Option.of("addresses", OptionType.TEXT, null, "Addresses to fail over between, separated by spaces"),
-            Option.of("timeout", OptionType.DURATION, "15s", "How long the Center may be silent"));
+            TIMEOUT);
 
     private CenterList() {}
 
@@ -77,10 +79,15 @@ final class CenterList {
             throw section.error(
                     "addresses", "the addresses of \"" + name + "\" must all be of one kind, not " + plugins);
         }
-        if (host.duration("timeout").toMillis() < 100) {
-            throw section.error("timeout", "it must be at least 100ms");
+        return new CenterConfig(name, relayId, plugins.iterator().next(), addresses, timeoutOf(section), section);
+    }
+
+    static Duration timeoutOf(Section section) {
+        Duration timeout = section.hostOptions().duration(TIMEOUT.name());
+        if (timeout.toMillis() < 100) {
+            throw section.error(TIMEOUT.name(), "it must be at least 100ms");
         }
-        return new CenterConfig(name, relayId, plugins.iterator().next(), addresses, host.duration("timeout"), section);
+        return timeout;
     }
 
     private static String pluginOf(String address, Section section) {

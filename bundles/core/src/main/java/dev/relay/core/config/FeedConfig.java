@@ -14,8 +14,10 @@ import java.util.Map;
  *
  * @param autostart whether it is to run
  * @param waitForCenter whether it starts only once a Center has connected
+ * @param standbys the options to fail over to, in turn
  */
-public record FeedConfig(String id, String plugin, boolean autostart, boolean waitForCenter, Section options) {
+public record FeedConfig(
+        String id, String plugin, boolean autostart, boolean waitForCenter, Section options, List<Section> standbys) {
     public static final String PLUGIN = "plugin";
     public static final String AUTOSTART = "autostart";
     private static final String WAIT = "wait.for.center";
@@ -33,7 +35,13 @@ public record FeedConfig(String id, String plugin, boolean autostart, boolean wa
         } else if (id.equals("shell")) {
             throw section.error(PLUGIN, "the id \"shell\" is taken by relay:publish");
         }
-        return new FeedConfig(id, host.text(PLUGIN), host.flag(AUTOSTART), host.flag(WAIT), section);
+        return new FeedConfig(id, host.text(PLUGIN), host.flag(AUTOSTART), host.flag(WAIT), section, List.of());
+    }
+
+    /** Returns the options of an attempt, counted from 0. */
+    public Section optionsAt(int attempt) {
+        int turn = attempt % (1 + standbys.size());
+        return turn == 0 ? options : standbys.get(turn - 1);
     }
 
     /** Returns this feed with the keys of another laid over its own, and some left out. */
@@ -43,7 +51,10 @@ public record FeedConfig(String id, String plugin, boolean autostart, boolean wa
 
     /** Has its plugin check its options, or throws {@link ConfigException}. It is enough that one installed version takes them. */
     public void checkWith(Connectors connectors) {
-        Section.checkWithAny(connectors.handlers().versionsOf(plugin), version -> options.check(version, connectors));
+        Section.checkWithAny(connectors.handlers().versionsOf(plugin), version -> {
+            options.check(version, connectors);
+            standbys.forEach(standby -> standby.check(version, connectors));
+        });
     }
 
     public List<String> unknownKeys(Connectors connectors) {

@@ -2,6 +2,7 @@ package dev.relay.core.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.SectionFile;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ public final class FeedList {
             "mqtt",
             "mqtt",
             "rabbit",
-            "rabbitmq",
+            "amqp",
             "activemq",
             "jms",
             "jms",

@@ -1,5 +1,7 @@
 package dev.relay.core.config;
 
+import dev.relay.api.feed.BrokerFeedFactory;
+import dev.relay.api.feed.Subscription;
 import dev.relay.api.format.Format;
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
@@ -17,6 +19,7 @@ import dev.relay.host.config.Suggestions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -33,6 +36,7 @@ public final class Section {
     private final Map<String, String> values;
     private final List<Option> hostOptions;
     private final UnaryOperator<String> keyOf;
+    private final @Nullable Subscription subscription;
 
     /**
      * Makes a section.
@@ -41,6 +45,16 @@ public final class Section {
      * @param keyOf gives the key in the file for an option's name
      */
     Section(PropertyFile file, Map<String, String> values, List<Option> hostOptions, UnaryOperator<String> keyOf) {
+        this(file, values, hostOptions, keyOf, null);
+    }
+
+    private Section(
+            PropertyFile file,
+            Map<String, String> values,
+            List<Option> hostOptions,
+            UnaryOperator<String> keyOf,
+            @Nullable Subscription subscription) {
+        this.subscription = subscription;
         this.file = file;
         this.values = Map.copyOf(values);
         this.hostOptions = hostOptions;
@@ -131,8 +145,8 @@ public final class Section {
                 .toList();
         Resolved unchecked = new Resolved(Options.of(List.of(), Map.of(), file.root()), null, secrets);
         try {
-            Options options = Options.of(declared, values, file.root());
             return PluginCalls.call("the plugin " + plugin.type(), () -> {
+                Options options = Options.of(declared, valuesFor(plugin), file.root());
                 plugin.factory().validate(options);
                 if (format != null) {
                     format.factory().validate(options);
@@ -145,6 +159,11 @@ public final class Section {
             throw new ConfigException(
                     "cannot check the options of " + plugin.type() + ": " + unchecked.masked(Causes.describe(e)));
         }
+    }
+
+    /** Returns a section whose values lie over those that its plugin gives for a subscription. */
+    Section subscribing(Subscription wanted) {
+        return new Section(file, values, hostOptions, keyOf, wanted);
     }
 
     Section with(Set<String> removed, Map<String, String> added) {
@@ -166,6 +185,22 @@ public final class Section {
         return file.error(keyOf.apply(option), problem);
     }
 
+    private Map<String, String> valuesFor(Plugins.Installed<? extends Plugin> plugin) {
+        if (subscription == null) {
+            return values;
+        }
+        if (!(plugin.factory() instanceof BrokerFeedFactory broker)) {
+            throw new OptionException("", plugin.type() + ": is not the address of a broker");
+        }
+        try {
+            Map<String, String> all = new HashMap<>(broker.optionsFor(subscription));
+            all.putAll(values);
+            return all;
+        } catch (IllegalArgumentException e) {
+            throw new OptionException("", Causes.describe(e));
+        }
+    }
+
     private List<Option> declared(Plugins.Installed<?> plugin, Connectors connectors) {
         Plugins.Installed<Format> format = format(plugin, connectors);
         return Stream.of(hostOptions, plugin.options(), format == null ? List.<Option>of() : format.options())
@@ -175,7 +210,9 @@ public final class Section {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Section that && values.equals(that.values);
+        return other instanceof Section that
+                && values.equals(that.values)
+                && Objects.equals(subscription, that.subscription);
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.core.support.Trial;
+import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.FeedStatus;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.config.Causes;
@@ -47,8 +48,9 @@ final class Feed {
     private final Signal changes = new Signal();
     private final Thread thread;
     private final List<FeedRun> hung = new ArrayList<>();
-    private int failures;
+    private int attempts;
     private boolean proven;
+    private volatile int failures;
 
     private volatile FeedConfig config;
     private volatile Basis basis;
@@ -127,6 +129,7 @@ final class Feed {
                 running ? FeedStatus.State.RUNNING : state,
                 running ? trial.retreat() : reason,
                 lastError,
+                running ? 0 : failures,
                 current == null ? 0 : current.input().sessionCount(),
                 tally.counts());
     }
@@ -154,6 +157,7 @@ final class Feed {
                 basis = currentBasis();
                 failures = 0;
                 hung.clear();
+                attempts = 0;
             }
             hung.removeIf(old -> !old.isRunning());
             String obstacle = obstacle();
@@ -200,7 +204,7 @@ final class Feed {
         String cause;
         String details;
         try {
-            Resolved options = basis.config().options().resolve(plugin, connectors);
+            Resolved options = basis.config().optionsAt(attempts++).resolve(plugin, connectors);
             Throwable failure = watch(new FeedRun(id(), host, tally, plugin.factory(), options, changes), plugin);
             if (failure == null) {
                 return;
@@ -216,6 +220,9 @@ final class Feed {
         if (failures == 1 || !reason.equals(cause)) {
             LOG.error("Feed {} failed, and will be restarted: {}", id(), details);
         }
+        if (failures == CenterStatus.ALERT_AFTER_FAILURES) {
+            LOG.error("ALERT: Feed {} has failed {} attempts in a row: {}", id(), failures, cause);
+        }
         reason = cause;
         lastError = cause;
         state = FeedStatus.State.FAILED;
@@ -226,7 +233,9 @@ final class Feed {
             // The turn of another version is no reason to skip the back-off.
             Basis next = currentBasis();
             basis = next.config().equals(basis.config()) ? next : basis;
-            changes.awaitUnless(this::isOutdated, Backoff.after(failures));
+            changes.awaitUnless(
+                    this::isOutdated,
+                    Backoff.after(failures / (1 + basis.config().standbys().size())));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.roster.Roster;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.host.journal.JournalSettings;
+import dev.relay.host.rules.Stage;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record FeedHost(
         Pipeline pipeline,
         RuleGate rules,
+        Stage stage,
         Roster roster,
         LogQueue log,
         Tasks tasks,

@@ -282,7 +282,8 @@ final class FeedSession implements Session {
 
     private Commit submitRuled(WriterPool.Lent written, @Nullable SourcePosition reached) {
         Batch batch = written.writer().batch();
-        try (RuleSet.Outcome outcome = input.rules().apply(batch, written.settings(), retry, guard)) {
+        try (RuleSet.Outcome outcome =
+                input.rules().apply(input.host().stage(), batch, written.settings(), retry, guard)) {
             for (RuleSet.Rejection rejection : outcome.rejections()) {
                 rejected.add(new DeadLetter(
                         System.currentTimeMillis(),

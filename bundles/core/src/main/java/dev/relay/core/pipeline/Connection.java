@@ -280,7 +280,7 @@ final class Connection implements LinkContext {
 
     private void run(CenterLinkFactory factory) {
         try {
-            CenterLink created = factory.create(this);
+            CenterLink created = pipeline.makeLink(factory, this);
             link.set(created);
             if (ending == null) {
                 connect(created);
@@ -333,8 +333,7 @@ final class Connection implements LinkContext {
         for (JournalReader.Item item; mayGoOn() && (item = read(reader)) != null; ) {
             if (item instanceof JournalReader.Stored stored
                     && pipeline.leases().isWithdrawn(stored.batch().batch())) {
-                courier.noteWithdrawn(
-                        routing.shareOf(config.name(), stored.batch()).batch().size());
+                courier.noteWithdrawn(stored.batch());
                 step(Window.Step.SILENT, stored.batch().last(), 0);
                 advance();
             } else if (item instanceof JournalReader.Stored stored) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.link.CenterLinkFactory;
 import dev.relay.api.link.Position;
+import dev.relay.api.link.SequencedBatch;
 import dev.relay.core.config.CenterConfig;
 import dev.relay.core.support.Backoff;
 import dev.relay.core.support.Plugins;
@@ -18,6 +19,7 @@ import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Secrets;
 import dev.relay.host.journal.Cursor;
 import dev.relay.host.journal.Journal;
+import dev.relay.host.rules.Routing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,6 +47,7 @@ final class Courier {
     private final Trial<CenterLinkFactory> trial;
     private final Refusals refusals;
     private final Incidents incidents;
+    private final Ledger ledger = new Ledger();
     private final Signal changes = new Signal();
     private final Thread thread;
     private final List<Connection> hung = new ArrayList<>();
@@ -83,6 +86,10 @@ final class Courier {
         return cursor;
     }
 
+    Ledger ledger() {
+        return ledger;
+    }
+
     Refusals refusals() {
         return refusals;
     }
@@ -103,6 +110,7 @@ final class Courier {
             opened.moveCursor(name(), cursor);
         } else {
             cursor = stored;
+            ledger.open(stored.passed(), opened.last());
             journalNumber = journalNumber + 1;
             refusals.reset();
             // The open connection speaks of the old journal: it must neither move this cursor nor read on.
@@ -160,17 +168,20 @@ final class Courier {
                 return;
             }
             cursor = moved;
+            ledger.moved(moved.passed());
             requireNonNull(journal).moveCursor(name(), moved);
         }
         pipeline.cursorMoved();
     }
 
-    void noteWithdrawn(int events) {
-        withdrawn.addAndGet(events);
+    void noteWithdrawn(SequencedBatch batch) {
+        withdrawn.addAndGet(Routing.countFor(name(), batch.batch()));
+        ledger.cut(batch.first(), batch.last());
     }
 
     void noteCut(long first, long last) {
         incidents.cut(first, last);
+        ledger.cut(first, last);
         pipeline.deliveries().fail(first, last, name(), "it was cut before Center " + name() + " got it");
     }
 
@@ -188,15 +199,21 @@ final class Courier {
             state = reason.isEmpty() ? CenterStatus.State.CONNECTING : CenterStatus.State.DISCONNECTED;
         }
         List<String> addresses = config.addresses();
+        long sent = Math.max(passed, open == null ? 0 : open.sent());
+        Ledger.Counts events = ledger.counts(
+                refusals.count(), sent, known == null ? 0 : known.state().first() - 1);
         return new CenterStatus(
                 name(),
                 Secrets.masked(addresses.get(addressIndex % addresses.size())),
                 state,
-                Math.max(passed, open == null ? 0 : open.sent()),
+                sent,
                 passed,
                 known == null ? 0 : known.last() - passed,
-                refusals.count(),
-                incidents.cutCount() + cutAhead(),
+                events.routed(),
+                events.delivered(),
+                events.pending(),
+                events.refused(),
+                events.cut(),
                 withdrawn.get(),
                 failures,
                 state == CenterStatus.State.CONNECTED ? "" : requireNonNullElse(blockage, reason));

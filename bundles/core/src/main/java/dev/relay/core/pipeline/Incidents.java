@@ -44,10 +44,6 @@ final class Incidents {
         }
     }
 
-    synchronized long cutCount() {
-        return cutCount;
-    }
-
     synchronized long cutThrough() {
         return cutThrough;
     }

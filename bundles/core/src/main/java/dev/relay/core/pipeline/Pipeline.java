@@ -2,6 +2,10 @@ package dev.relay.core.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.relay.api.event.Batch;
+import dev.relay.api.link.CenterLink;
+import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.link.LinkContext;
 import dev.relay.core.config.CenterConfig;
 import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Threads;
@@ -12,12 +16,14 @@ import dev.relay.host.config.Suggestions;
 import dev.relay.host.journal.Cursor;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.Leases;
+import dev.relay.host.rules.Routing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +38,7 @@ public final class Pipeline implements AutoCloseable {
     private static final Duration DRAIN_TIME = Duration.ofSeconds(3);
 
     private final Connectors connectors;
+    private final BiFunction<CenterLinkFactory, LinkContext, CenterLink> linkMaker;
     private final Runnable onConnect;
     private final Prerequisite beforeStoring;
     private final Sequencer sequencer = new Sequencer(this);
@@ -49,7 +56,12 @@ public final class Pipeline implements AutoCloseable {
     }
 
     /** Makes a pipeline that runs {@code onConnect} each time a Center connects. */
-    public Pipeline(Connectors connectors, Runnable onConnect, Prerequisite beforeStoring) {
+    public Pipeline(
+            Connectors connectors,
+            BiFunction<CenterLinkFactory, LinkContext, CenterLink> linkMaker,
+            Runnable onConnect,
+            Prerequisite beforeStoring) {
+        this.linkMaker = linkMaker;
         this.connectors = connectors;
         this.onConnect = onConnect;
         this.beforeStoring = beforeStoring;
@@ -169,6 +181,9 @@ public final class Pipeline implements AutoCloseable {
                             0,
                             0,
                             0,
+                            0,
+                            0,
+                            0,
                             "its backlog is kept until relay:center-forget " + name)));
         }
         return centers;
@@ -205,6 +220,18 @@ public final class Pipeline implements AutoCloseable {
 
     Connectors connectors() {
         return connectors;
+    }
+
+    CenterLink makeLink(CenterLinkFactory factory, LinkContext context) {
+        return linkMaker.apply(factory, context);
+    }
+
+    /** Counts a batch that the journal has taken. */
+    void appended(Batch batch, long last) {
+        List<Courier> all = couriers;
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).ledger().appended(last, Routing.countFor(all.get(i).name(), batch));
+        }
     }
 
     Deliveries deliveries() {

@@ -6,6 +6,7 @@ import dev.relay.core.support.Signal;
 import dev.relay.core.support.Threads;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
+import dev.relay.host.journal.Append;
 import dev.relay.host.journal.Journal;
 import dev.relay.host.journal.JournalClosedException;
 import java.io.IOException;
@@ -214,7 +215,9 @@ public final class Sequencer {
         answer(group);
         while (appended < group.appends.size()
                 && last + group.appends.get(appended).span() <= journal.last()) {
-            last += group.appends.get(appended++).span();
+            Append taken = group.appends.get(appended++);
+            last += taken.span();
+            pipeline.appended(taken.batch(), last);
             answer(group);
         }
         last = journal.last();

@@ -5,6 +5,7 @@ import dev.relay.api.feed.SessionClosedException;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleKind;
 import dev.relay.host.rules.RuleSet;
+import dev.relay.host.rules.Stage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,15 +44,18 @@ public final class RuleGate {
      *
      * @param guard throws if the wait is to end
      */
-    public RuleSet.Outcome apply(Batch batch, JournalSettings limits, @Nullable String retry, Runnable guard) {
+    public RuleSet.Outcome apply(
+            Stage stage, Batch batch, JournalSettings limits, @Nullable String retry, Runnable guard) {
         while (true) {
             guard.run();
             passing.readLock().lock();
             try {
                 RuleSet current = rules;
                 if (open && current != null) {
-                    return current.apply(
-                            batch, new RuleSet.Settings(limits.maxEventBytes(), limits.maxBatchBytes(), debug, retry));
+                    return stage.apply(
+                            current,
+                            batch,
+                            new RuleSet.Settings(limits.maxEventBytes(), limits.maxBatchBytes(), debug, retry));
                 }
             } finally {
                 passing.readLock().unlock();

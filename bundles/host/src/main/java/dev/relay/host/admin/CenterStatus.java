@@ -7,9 +7,11 @@ package dev.relay.host.admin;
  * @param sent the last sequence number sent
  * @param acknowledged the cursor
  * @param lag the sequence numbers between the cursor and the journal's end
- * @param refused the events that the Center refused since core started
- * @param cut the sequence numbers that were gone before it got them, since core started
- * @param withdrawn the events that it was not sent because their lease had ended, since core started
+ * @param routed its events since core started, and its backlog then: the sum of the next four
+ * @param delivered those that it has acknowledged
+ * @param refused those that it has refused
+ * @param cut those that were gone or withdrawn before it got them
+ * @param withdrawn those of them whose lease had ended
  * @param failures failed attempts in a row
  * @param reason why it is not getting data; empty if it is
  */
@@ -20,6 +22,9 @@ public record CenterStatus(
         long sent,
         long acknowledged,
         long lag,
+        long routed,
+        long delivered,
+        long pending,
         long refused,
         long cut,
         long withdrawn,

@@ -5,6 +5,7 @@ package dev.relay.host.admin;
  *
  * @param version that of the plugin which it uses; empty if it has none
  * @param reason why it is not running, or runs on an older version than it could; else empty
+ * @param failures failed attempts in a row
  */
 public record FeedStatus(
         String id,
@@ -13,6 +14,7 @@ public record FeedStatus(
         State state,
         String reason,
         String lastError,
+        int failures,
         int sessions,
         InputCounts counts) {
     /** Where a feed is in its life. */

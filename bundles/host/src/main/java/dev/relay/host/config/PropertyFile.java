@@ -57,6 +57,13 @@ public final class PropertyFile {
         return properties;
     }
 
+    /** Makes one of the entries that stand on one line of another kind of file, or throws {@link ConfigException}. */
+    public static PropertyFile ofLine(String name, int line, Map<String, String> entries, Path root) {
+        PropertyFile properties = new PropertyFile(name, root, line);
+        entries.forEach((key, value) -> properties.put(key, value, line));
+        return properties;
+    }
+
     public Path root() {
         return root;
     }

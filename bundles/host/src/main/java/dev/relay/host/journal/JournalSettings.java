@@ -31,6 +31,13 @@ public record JournalSettings(
         }
     }
 
+    /** The folder of a journal that writes nothing to disk. */
+    public static final Path MEMORY = Path.of("");
+
+    public boolean isInMemory() {
+        return folder.equals(MEMORY);
+    }
+
     public JournalSettings in(Path other) {
         return new JournalSettings(other, guaranteed, maxBytes, whenFull, segmentBytes, retention, maxDeadLetterBytes);
     }

@@ -73,10 +73,7 @@ public final class Routing {
             return whole;
         }
         List<List<String>> groups = readGroups(in);
-        BitSet mine = new BitSet();
-        for (int group = 0; group < groups.size(); group++) {
-            mine.set(group, groups.get(group).isEmpty() || groups.get(group).contains(center));
-        }
+        BitSet mine = groupsOf(center, groups);
         if (mine.cardinality() == groups.size()) {
             return whole;
         }
@@ -89,6 +86,21 @@ public final class Routing {
         return new SequencedBatch(whole.epoch(), whole.first(), whole.last(), whole.timeMillis(), share.batch());
     }
 
+    /** Returns how many events of a batch are routed to a Center. */
+    public static int countFor(String center, Batch batch) {
+        ByteBuffer in = routesOf(batch);
+        if (in == null) {
+            return batch.size();
+        }
+        List<List<String>> groups = readGroups(in);
+        BitSet mine = groupsOf(center, groups);
+        int count = 0;
+        for (int event = 0; event < batch.size(); event++) {
+            count += mine.get(groups.size() == 1 ? 0 : getVarint(in)) ? 1 : 0;
+        }
+        return count;
+    }
+
     /** Returns the Centers of each event of a batch; an empty list means all. */
     public static List<List<String>> centersOf(Batch batch) {
         ByteBuffer in = routesOf(batch);
@@ -98,6 +110,14 @@ public final class Routing {
             centers.add(groups.get(in == null || groups.size() == 1 ? 0 : getVarint(in)));
         }
         return centers;
+    }
+
+    private static BitSet groupsOf(String center, List<List<String>> groups) {
+        BitSet mine = new BitSet();
+        for (int group = 0; group < groups.size(); group++) {
+            mine.set(group, groups.get(group).isEmpty() || groups.get(group).contains(center));
+        }
+        return mine;
     }
 
     private static @Nullable ByteBuffer routesOf(Batch batch) {

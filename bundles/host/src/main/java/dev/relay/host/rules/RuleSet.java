@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One consistent set of transforms, dictionaries, routes and lookup tables. Thread-safe. */
@@ -50,6 +51,15 @@ public interface RuleSet {
     void keepTablesIn(Path folder, boolean durable) throws IOException;
 
     Outcome apply(Batch batch, Settings settings);
+
+    /**
+     * Compiles one transform that is in no file, with this set's dictionaries, tables and functions, or throws {@link
+     * ConfigException}. It is for one thread at a time, and an outcome is valid until its next call. A batch on which it has an
+     * error is rejected.
+     *
+     * @param fields by the names that {@link RuleKind#fields} gives
+     */
+    Function<Batch, Outcome> transform(Map<String, String> fields);
 
     /** Says what would become of a batch's first event. Nothing is counted or changed. */
     Explanation explain(Batch batch);

@@ -17,12 +17,12 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that the lookups file declares, for one set of rules. */
@@ -31,7 +31,7 @@ public final class Tables implements Lookups {
     private final QueryShelf shelf;
     private final Map<String, ReferenceTable> byName = new LinkedHashMap<>();
     private final Map<String, Declaration> declarations = new HashMap<>();
-    private final Map<String, Set<String>> neededColumns = new HashMap<>();
+    private final Map<String, Set<String>> neededColumns = new ConcurrentHashMap<>();
     private final List<FlowTable> flowing = new ArrayList<>();
 
     /** Reads the declarations and their files. A table that {@code previous} has too is shared with it. */
@@ -89,7 +89,9 @@ public final class Tables implements Lookups {
                     "unknown table \"" + name + "\"" + (hint.isEmpty() ? "; declare it in " + fileName : hint));
         } else if (column != null) {
             table.check(column);
-            neededColumns.computeIfAbsent(name, key -> new HashSet<>()).add(column);
+            neededColumns
+                    .computeIfAbsent(name, key -> ConcurrentHashMap.newKeySet())
+                    .add(column);
         }
         return table;
     }

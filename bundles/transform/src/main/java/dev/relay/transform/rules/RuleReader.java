@@ -2,7 +2,10 @@ package dev.relay.transform.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Suggestions;
+import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleKind;
 import dev.relay.host.rules.RuleSource;
 import dev.relay.transform.expression.DeclaredType;
@@ -13,6 +16,7 @@ import dev.relay.transform.expression.Logic;
 import dev.relay.transform.expression.Node;
 import dev.relay.transform.expression.Token;
 import dev.relay.transform.expression.Tokens;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -55,6 +59,18 @@ public final class RuleReader {
                 .toList();
         warnings.addAll(Lint.of(rules, centers));
         return rules;
+    }
+
+    /** Compiles a transform that is in no file. Its errors name no place. */
+    public Rule alone(Map<String, String> fields) {
+        RuleSource.File none = new RuleSource.File(Path.of("rule"), "");
+        try {
+            String text = RuleEditor.edit(none, new RuleEdit(RuleKind.TRANSFORM, RuleEdit.Action.ADD, "rule", fields));
+            return transform(RuleLine.all(RuleKind.TRANSFORM, new RuleSource.File(none.path(), text))
+                    .get(0));
+        } catch (ConfigException e) {
+            throw new ConfigException(Causes.describe(e).replaceFirst("^rule(:\\d+)+: ", ""));
+        }
     }
 
     public List<String> warnings() {

@@ -6,6 +6,7 @@ import dev.relay.api.event.Batch;
 import dev.relay.api.event.EventReader;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.journal.DeadLetter;
+import dev.relay.host.journal.DeadLetters;
 import dev.relay.protocol.text.LineWriter;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -14,6 +15,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.jspecify.annotations.Nullable;
@@ -37,26 +39,28 @@ public final class DeadLettersCommand extends ListingCommand {
     @Nullable
     String resend;
 
+    @Option(name = "--bridge", description = "List the newest of this bridge and its source, which keep their own")
+    @Completion(BridgeCompleter.class)
+    @Nullable
+    String bridge;
+
     @Override
     void run(PrintStream out) throws IOException {
-        if (resend != null) {
+        Listing listing = new Listing("number", "time", "kind", "origin", "login", "reason", "content", "whole");
+        checkedLimit(limit);
+        if (bridge != null && (resend != null || from >= 0)) {
+            throw new AdminException("a bridge's dead letters can only be listed, from the newest");
+        } else if (bridge != null) {
+            Services.bridges(context).deadLetters(bridge, limit).forEach(numbered -> add(numbered, listing));
+            print(listing, out);
+            return;
+        } else if (resend != null) {
             print(resend(chosen(resend)), out);
             return;
         }
         long last = relay().status().lastDeadLetter();
-        checkedLimit(limit);
-        Listing listing = new Listing("number", "time", "kind", "origin", "login", "reason", "content", "whole");
         relay().readDeadLetters(from >= 0 ? from : last - limit + 1, numbered -> {
-            DeadLetter letter = numbered.letter();
-            listing.add(
-                    numbered.number(),
-                    Instant.ofEpochMilli(letter.timeMillis()),
-                    letter.kind(),
-                    letter.origin(),
-                    letter.login(),
-                    letter.reason(),
-                    content(letter),
-                    letter.whole());
+            add(numbered, listing);
             return listing.hasRoom(limit);
         });
         print(listing, out);
@@ -64,6 +68,19 @@ public final class DeadLettersCommand extends ListingCommand {
             out.println(listing.size() + " of " + last
                     + " dead letters; --from and --limit choose among those that are kept");
         }
+    }
+
+    private static void add(DeadLetters.Numbered numbered, Listing listing) {
+        DeadLetter letter = numbered.letter();
+        listing.add(
+                numbered.number(),
+                Instant.ofEpochMilli(letter.timeMillis()),
+                letter.kind(),
+                letter.origin(),
+                letter.login(),
+                letter.reason(),
+                content(letter),
+                letter.whole());
     }
 
     private Listing resend(NavigableSet<Long> numbers) {

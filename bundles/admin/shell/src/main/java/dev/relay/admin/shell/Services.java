@@ -2,6 +2,7 @@ package dev.relay.admin.shell;
 
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Bridges;
 import dev.relay.host.center.CenterRequests;
 import dev.relay.host.center.CenterTables;
 import java.util.Optional;
@@ -16,6 +17,12 @@ final class Services {
         return find(context, Administration.class)
                 .orElseThrow(
                         () -> new AdminException("the relay is not running; see feature:list relay and bundle:diag"));
+    }
+
+    static Bridges bridges(BundleContext context) {
+        return find(context, Bridges.class)
+                .orElseThrow(
+                        () -> new AdminException("the bridge is not running; feature:install relay-bridge starts it"));
     }
 
     static CenterTables center(BundleContext context) {

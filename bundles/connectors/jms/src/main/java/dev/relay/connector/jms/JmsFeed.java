@@ -2,11 +2,13 @@ package dev.relay.connector.jms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.feed.AmiRelayIn;
 import dev.relay.api.feed.FeedHandler;
 import dev.relay.api.feed.Session;
 import dev.relay.api.format.Codec;
+import dev.relay.api.format.Header;
 import dev.relay.api.format.Message;
 import dev.relay.api.plugin.Options;
 import jakarta.jms.BytesMessage;
@@ -17,9 +19,17 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +38,16 @@ final class JmsFeed implements FeedHandler {
     private static final int MAX_MESSAGES = 1000;
     private static final int MAX_BYTES = 8 << 20;
 
-    private record Open(jakarta.jms.Session transaction, MessageConsumer consumer, Session session, Codec codec) {}
+    private record Open(
+            jakarta.jms.Session transaction, Map<String, MessageConsumer> consumers, Session session, Codec codec) {}
 
     private final Options options;
-    private final String source;
+
     private @Nullable Connection connection;
     private @Nullable Open open;
 
     JmsFeed(Options options) {
         this.options = options;
-        this.source = options.text(options.isSet("queue") ? "queue" : "topic");
     }
 
     @Override
@@ -49,11 +59,27 @@ final class JmsFeed implements FeedHandler {
         connection.setExceptionListener(in::fail);
         jakarta.jms.Session transaction = connection.createSession(true, jakarta.jms.Session.SESSION_TRANSACTED);
         String selector = options.isSet("selector") ? options.text("selector") : null;
-        MessageConsumer consumer = options.isSet("queue")
-                ? transaction.createConsumer(transaction.createQueue(source), selector)
-                : transaction.createDurableSubscriber(
-                        transaction.createTopic(source), options.text("subscription"), selector, false);
-        open = new Open(transaction, consumer, in.open(options.text("login"), source), in.codec());
+        Map<String, MessageConsumer> consumers = new LinkedHashMap<>();
+        for (String name : names("queue")) {
+            consumers.put(
+                    name,
+                    transaction.createConsumer(
+                            transaction.createQueue(name.replaceFirst("^" + Provider.QUEUE, "")), selector));
+        }
+        for (String name : names("topic")) {
+            Topic topic = transaction.createTopic(name);
+            consumers.put(
+                    name,
+                    options.flag("durable")
+                            ? transaction.createDurableSubscriber(
+                                    topic, options.text("subscription") + "-" + name, selector, false)
+                            : transaction.createConsumer(topic, selector));
+        }
+        open = new Open(
+                transaction,
+                consumers,
+                in.open(options.text("login"), consumers.keySet().iterator().next()),
+                in.codec());
         connection.start();
     }
 
@@ -61,12 +87,15 @@ final class JmsFeed implements FeedHandler {
     public Duration poll() throws JMSException, InterruptedException, ExecutionException {
         Open from = requireNonNull(open);
         int count = 0;
-        for (jakarta.jms.Message next = from.consumer().receive(200); next != null; ) {
-            take(next, from);
-            count++;
-            next = count == MAX_MESSAGES || from.session().isFull()
-                    ? null
-                    : from.consumer().receiveNoWait();
+        for (Map.Entry<String, MessageConsumer> source : from.consumers().entrySet()) {
+            for (jakarta.jms.Message next =
+                            source.getValue().receive(from.consumers().size() == 1 ? 200 : 2);
+                    next != null; ) {
+                take(source.getKey(), next, from);
+                next = ++count >= MAX_MESSAGES || from.session().isFull()
+                        ? null
+                        : source.getValue().receiveNoWait();
+            }
         }
         if (count > 0) {
             from.session().commit().safe().get();
@@ -83,7 +112,7 @@ final class JmsFeed implements FeedHandler {
     }
 
     /** An object message is never opened, since that would run the code of whatever class it names. */
-    private void take(jakarta.jms.Message message, Open into) throws JMSException {
+    private void take(String source, jakarta.jms.Message message, Open into) throws JMSException {
         byte[] payload = null;
         String refusal = null;
         if (message instanceof TextMessage text) {
@@ -101,7 +130,22 @@ final class JmsFeed implements FeedHandler {
             into.session().rejectFragment("the message " + message.getJMSMessageID() + " " + refusal, new byte[0]);
             return;
         }
-        String key = message.getStringProperty(options.text(Provider.KEY_PROPERTY));
-        into.session().publish(new Message(source, key == null ? null : key.getBytes(UTF_8), payload), into.codec());
+        String keyProperty = options.text(Provider.KEY_PROPERTY);
+        String key = message.getStringProperty(keyProperty);
+        List<Header> headers = new ArrayList<>();
+        for (Object property : Collections.list((Enumeration<?>) message.getPropertyNames())) {
+            String name = property.toString();
+            if (!name.equals(keyProperty) && !name.startsWith("JMS") && !name.startsWith("_")) {
+                headers.add(Header.of(name, requireNonNullElse(message.getStringProperty(name), "")));
+            }
+        }
+        into.session()
+                .publish(new Message(source, key == null ? null : key.getBytes(UTF_8), payload, headers), into.codec());
+    }
+
+    private List<String> names(String option) {
+        return options.isSet(option)
+                ? Stream.of(options.text(option).split(",")).map(String::strip).toList()
+                : List.of();
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.format.Codec;
+import dev.relay.api.format.Header;
 import dev.relay.api.format.Message;
 import dev.relay.api.link.CenterLink;
 import dev.relay.api.link.LinkContext;
@@ -20,6 +21,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageProducer;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import javax.naming.NamingException;
@@ -107,7 +109,7 @@ final class JmsLink implements CenterLink {
         jakarta.jms.Message out;
         if (payload == null) {
             out = session.createMessage();
-        } else if (options.flag("bytes")) {
+        } else if (options.flag("bytes") || !Arrays.equals(payload, new String(payload, UTF_8).getBytes(UTF_8))) {
             BytesMessage bytes = session.createBytesMessage();
             bytes.writeBytes(payload);
             out = bytes;
@@ -116,11 +118,19 @@ final class JmsLink implements CenterLink {
         }
         byte[] key = message.key();
         if (key != null) {
-            out.setStringProperty(options.text(Provider.KEY_PROPERTY), new String(key, UTF_8));
+            out.setStringProperty(options.text(Provider.KEY_PROPERTY), new Header(Header.KEY, key).text());
+        }
+        for (Header header : message.headers()) {
+            if (!header.name()
+                    .matches("(?!JMS|(?i:null|true|false|not|and|or|between|like|in|is|escape)$)[A-Za-z][\\w$]*")) {
+                throw new InvalidEventException("\"" + header.name() + "\" cannot be the name of a JMS property");
+            }
+            out.setStringProperty(header.name(), header.text());
         }
         String pattern = options.text(options.isSet("queue") ? "queue" : "topic");
         // Providers give wildcards, commas and colons in a name a meaning, which the data must not choose.
-        if (!Topics.of(pattern, message).equals(pattern) && !message.topic().matches("[\\w.-]+")) {
+        if (!Topics.of(pattern, message).equals(pattern)
+                && !message.topic().matches("(" + Provider.QUEUE + ")?[\\w.-]+")) {
             throw new InvalidEventException("\"" + message.topic() + "\" cannot be part of a destination's name");
         }
         requireNonNull(producer).send(destination(Topics.of(pattern, message), session), out);
@@ -130,7 +140,9 @@ final class JmsLink implements CenterLink {
     private jakarta.jms.Destination destination(String name, jakarta.jms.Session session) throws JMSException {
         jakarta.jms.Destination known = destinations.get(name);
         if (known == null) {
-            known = options.isSet("queue") ? session.createQueue(name) : session.createTopic(name);
+            known = options.isSet("queue") || name.startsWith(Provider.QUEUE)
+                    ? session.createQueue(name.replaceFirst("^" + Provider.QUEUE, ""))
+                    : session.createTopic(name);
             if (destinations.size() == MAX_DESTINATIONS) {
                 destinations.clear();
             }

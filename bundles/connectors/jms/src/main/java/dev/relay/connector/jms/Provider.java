@@ -26,6 +26,9 @@ import javax.naming.spi.InitialContextFactory;
 final class Provider {
     static final String KEY_PROPERTY = "key.property";
 
+    /** What a name may start with to say that it is a queue's. */
+    static final String QUEUE = "queue:";
+
     private static final String PASSED = "jndi.";
 
     static final List<Option> OPTIONS = List.of(

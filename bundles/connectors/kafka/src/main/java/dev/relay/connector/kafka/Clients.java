@@ -5,6 +5,7 @@ import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
+import dev.relay.api.plugin.Security;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -29,15 +30,17 @@ final class Clients {
 
     private static final String PASSED = "kafka.";
 
-    static final List<Option> OPTIONS = List.of(
-            Format.option("json"),
-            Option.of("tls", OptionType.BOOLEAN, "false", "Use TLS, and trust the authorities that Java trusts"),
-            Option.of("keystore.file", OptionType.PATH, null, "Use TLS, and trust the certificates in this store"),
-            Option.secret("keystore.password", "Password of the keystore"),
-            Option.of("user", OptionType.TEXT, null, "Log in with SASL as this user"),
-            Option.secret("password", "That user's password"),
-            Option.of("mechanism", OptionType.TEXT, "PLAIN", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"),
-            Option.secret(PASSED + "*", "A property of Kafka's client"));
+    static final List<Option> OPTIONS = Stream.concat(
+                    Security.OPTIONS.stream(),
+                    Stream.of(
+                            Format.option("json"),
+                            Option.of(
+                                    "mechanism",
+                                    OptionType.TEXT,
+                                    "PLAIN",
+                                    "How a user logs in: PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"),
+                            Option.secret(PASSED + "*", "A property of Kafka's client")))
+            .toList();
 
     /** The guarantees rest on these. */
     private static final Set<String> OURS = Set.of(

@@ -6,9 +6,11 @@ import dev.relay.api.feed.AmiRelayIn;
 import dev.relay.api.feed.FeedHandler;
 import dev.relay.api.feed.Session;
 import dev.relay.api.format.Codec;
+import dev.relay.api.format.Header;
 import dev.relay.api.format.Message;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -123,7 +125,9 @@ abstract class KafkaFeed implements FeedHandler {
         Session session = requireNonNull(sessions.get(partition));
         for (Iterator<ConsumerRecord<byte[], byte[]>> rest = records.iterator(); rest.hasNext(); ) {
             ConsumerRecord<byte[], byte[]> record = rest.next();
-            session.publish(new Message(record.topic(), record.key(), record.value()), requireNonNull(codec));
+            List<Header> headers = new ArrayList<>();
+            record.headers().forEach(header -> headers.add(new Header(header.key(), header.value())));
+            session.publish(new Message(record.topic(), record.key(), record.value(), headers), requireNonNull(codec));
             if (session.isFull() || !rest.hasNext()) {
                 commit(partition, session, record.offset() + 1);
             }

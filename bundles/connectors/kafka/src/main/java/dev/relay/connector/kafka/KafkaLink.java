@@ -77,8 +77,9 @@ final class KafkaLink implements CenterLink {
                 if (!topic.matches("(?!\\.\\.?$)[\\w.-]{1,249}")) {
                     throw new InvalidEventException("\"" + topic + "\" cannot be the name of a Kafka topic");
                 }
-                pending.add(new Sender.Pending(
-                        batch.first() + event.index(), new ProducerRecord<>(topic, message.key(), message.payload())));
+                ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, message.key(), message.payload());
+                message.headers().forEach(header -> record.headers().add(header.name(), header.value()));
+                pending.add(new Sender.Pending(batch.first() + event.index(), record));
             } catch (InvalidEventException e) {
                 context.refused(batch.first() + event.index(), String.valueOf(e.getMessage()));
             }

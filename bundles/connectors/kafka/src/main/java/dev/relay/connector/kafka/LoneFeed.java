@@ -73,13 +73,15 @@ final class LoneFeed extends KafkaFeed {
                 ByteBuffer.allocate(1 + Long.BYTES).put(VERSION).putLong(next).array());
     }
 
-    /** Only what is there at the very first start is passed over: a partition that comes later is all new. */
+    /** Only what is there at the first start with these topics is passed over: a partition that comes later is all new. */
     private void seek(Set<TopicPartition> added) throws InterruptedException, ExecutionException {
         List<TopicPartition> unknown = added.stream()
                 .filter(partition -> requireNonNull(sessions.get(partition)).position() == null)
                 .toList();
-        try (Session start =
-                surveyed ? null : in().resume("", "", "started", null).get()) {
+        try (Session start = surveyed
+                ? null
+                : in().resume("", "", "started " + settings.pattern().pattern().hashCode(), null)
+                        .get()) {
             boolean first = start != null && start.position() == null;
             Map<TopicPartition, Long> offsets = first && settings.fromEnd()
                     ? consumer().endOffsets(unknown)

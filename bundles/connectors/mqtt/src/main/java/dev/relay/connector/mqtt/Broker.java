@@ -7,41 +7,33 @@ import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
+import dev.relay.api.plugin.Security;
 import java.io.EOFException;
 import java.io.IOException;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A broker, and how to talk to it.
  *
  * @param uri as Paho takes it
- * @param tls null for plain TCP
+ *
  */
-record Broker(
-        String uri,
-        boolean version5,
-        @Nullable SSLSocketFactory tls,
-        @Nullable String user,
-        @Nullable String password) {
+record Broker(String uri, boolean version5, Security security) {
     static final int PATIENCE_SECONDS = 10;
     static final int KEEP_ALIVE_SECONDS = 15;
 
-    static final List<Option> OPTIONS = List.of(
-            Format.option("json"),
-            Option.of("version", OptionType.TEXT, "5", "The protocol: 5 or 3.1.1"),
-            Option.of("tls", OptionType.BOOLEAN, "false", "Use TLS, and trust the authorities that Java trusts"),
-            Option.of("keystore.file", OptionType.PATH, null, "Use TLS, and trust the certificates in this store"),
-            Option.secret("keystore.password", "Password of the keystore"),
-            Option.of("user", OptionType.TEXT, null, "Whom to log in as"),
-            Option.secret("password", "That user's password"));
+    static final List<Option> OPTIONS = Stream.concat(
+                    Stream.of(
+                            Format.option("json"),
+                            Option.of("version", OptionType.TEXT, "5", "The protocol: 5 or 3.1.1")),
+                    Security.OPTIONS.stream())
+            .toList();
 
     private static final Pattern ADDRESS =
             Pattern.compile("(?i)(?:mqtt://)?([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?/?");
@@ -52,15 +44,14 @@ record Broker(
         if (!options.text("version").matches("5|3\\.1\\.1")) {
             throw new OptionException("version", "it must be 5 or 3.1.1");
         }
-        SSLSocketFactory tls = tlsOf(options);
+        Security security = Security.of(options);
+        SSLContext tls = security.tls();
         return new Broker(
                 (tls == null ? "tcp://" : "ssl://")
                         + parts.group(1)
                         + requireNonNullElse(parts.group(2), tls == null ? ":1883" : ":8883"),
                 options.text("version").equals("5"),
-                tls,
-                options.isSet("user") ? options.text("user") : null,
-                options.isSet("password") ? options.text("password") : null);
+                security);
     }
 
     static Matcher parse(String address) {
@@ -93,20 +84,9 @@ record Broker(
         return uri;
     }
 
-    private static @Nullable SSLSocketFactory tlsOf(Options options) {
-        try {
-            if (!options.isSet("keystore.file")) {
-                return options.flag("tls") ? SSLContext.getDefault().getSocketFactory() : null;
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(KeyStore.getInstance(
-                    options.path("keystore.file").toFile(),
-                    (options.isSet("keystore.password") ? options.text("keystore.password") : "").toCharArray()));
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
-            return context.getSocketFactory();
-        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-            throw new OptionException("keystore.file", "it cannot be used: " + e.getMessage());
-        }
+    @Nullable
+    SSLSocketFactory sockets() {
+        SSLContext tls = security.tls();
+        return tls == null ? null : tls.getSocketFactory();
     }
 }

@@ -39,7 +39,7 @@ interface Client {
 
     /** Returns null, having sent nothing, while as many are on their way as the broker allows. */
     @Nullable
-    Receipt publish(String topic, byte[] payload, boolean retain) throws IOException;
+    Receipt publish(String topic, Message message, boolean retain) throws IOException;
 
     void close();
 }

@@ -2,7 +2,6 @@ package dev.relay.connector.mqtt;
 
 import dev.relay.api.format.Message;
 import java.io.IOException;
-import java.util.Optional;
 import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
 import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
@@ -43,9 +42,11 @@ final class Client3 implements Client, MqttCallback {
         options.setMaxInflight(100);
         options.setConnectionTimeout(Broker.PATIENCE_SECONDS);
         options.setKeepAliveInterval(Broker.KEEP_ALIVE_SECONDS);
-        options.setSocketFactory(broker.tls());
-        options.setUserName(broker.user());
-        Optional.ofNullable(broker.password()).map(String::toCharArray).ifPresent(options::setPassword);
+        options.setSocketFactory(broker.sockets());
+        if (broker.security().user() != null) {
+            options.setUserName(broker.security().user());
+            options.setPassword(broker.security().password().toCharArray());
+        }
         paho.setManualAcks(true);
         paho.setCallback(this);
         return await(() -> paho.connect(options)).getSessionPresent();
@@ -73,9 +74,9 @@ final class Client3 implements Client, MqttCallback {
     }
 
     @Override
-    public @Nullable Receipt publish(String topic, byte[] payload, boolean retain) throws IOException {
+    public @Nullable Receipt publish(String topic, Message message, boolean retain) throws IOException {
         try {
-            IMqttToken token = paho.publish(topic, payload, 1, retain);
+            IMqttToken token = paho.publish(topic, message.body(), 1, retain);
             return () -> {
                 await(() -> token);
                 return null;

@@ -2,10 +2,12 @@ package dev.relay.connector.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.relay.api.event.InvalidEventException;
+import dev.relay.api.format.Header;
 import dev.relay.api.format.Message;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.eclipse.paho.mqttv5.client.IMqttToken;
 import org.eclipse.paho.mqttv5.client.MqttAsyncClient;
 import org.eclipse.paho.mqttv5.client.MqttCallback;
@@ -16,6 +18,7 @@ import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttMessage;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
+import org.eclipse.paho.mqttv5.common.packet.UserProperty;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,9 +61,11 @@ final class Client5 implements Client, MqttCallback {
         options.setReceiveMaximum(1000);
         options.setConnectionTimeout(Broker.PATIENCE_SECONDS);
         options.setKeepAliveInterval(Broker.KEEP_ALIVE_SECONDS);
-        options.setSocketFactory(broker.tls());
-        options.setUserName(broker.user());
-        Optional.ofNullable(broker.password()).ifPresent(password -> options.setPassword(password.getBytes(UTF_8)));
+        options.setSocketFactory(broker.sockets());
+        if (broker.security().user() != null) {
+            options.setUserName(broker.security().user());
+            options.setPassword(broker.security().password().getBytes(UTF_8));
+        }
         paho.setManualAcks(true);
         paho.setCallback(this);
         return await(() -> paho.connect(options)).getSessionPresent();
@@ -88,9 +93,13 @@ final class Client5 implements Client, MqttCallback {
     }
 
     @Override
-    public @Nullable Receipt publish(String topic, byte[] payload, boolean retain) throws IOException {
+    public @Nullable Receipt publish(String topic, Message message, boolean retain) throws IOException {
+        MqttProperties properties = new MqttProperties();
+        properties.setUserProperties(message.headersWithKey().stream()
+                .map(header -> new UserProperty(checked(header.name()), checked(header.text())))
+                .toList());
         try {
-            IMqttToken token = paho.publish(topic, payload, 1, retain);
+            IMqttToken token = paho.publish(topic, new MqttMessage(message.body(), 1, retain, properties));
             return () -> {
                 int reason = reasonOf(await(() -> token));
                 if (reason >= FIRST_ERROR && !REFUSALS.containsKey(reason)) {
@@ -119,7 +128,13 @@ final class Client5 implements Client, MqttCallback {
 
     @Override
     public void messageArrived(String topic, MqttMessage message) throws InterruptedException {
-        listener.arrived(new Arrival(Message.of(topic, message.getPayload()), message.getId(), message.getQos()));
+        List<Header> headers = message.getProperties() == null
+                ? List.of()
+                : message.getProperties().getUserProperties().stream()
+                        .map(property -> Header.of(property.getKey(), property.getValue()))
+                        .toList();
+        listener.arrived(new Arrival(
+                Message.keyedByHeader(topic, message.getPayload(), headers), message.getId(), message.getQos()));
     }
 
     @Override
@@ -144,6 +159,15 @@ final class Client5 implements Client, MqttCallback {
 
     @Override
     public void authPacketArrived(int reason, MqttProperties properties) {}
+
+    /** The client and the broker answer other text by closing the connection. */
+    private static String checked(String text) {
+        if (text.length() > 20_000 || !text.matches("[^\\p{Cc}\\p{Cn}\\p{Cs}\\x{10000}-\\x{10FFFF}]*+")) {
+            throw new InvalidEventException(
+                    "an MQTT header is printable text of up to 20000 characters, none past U+FFFF");
+        }
+        return text;
+    }
 
     private static int reasonOf(IMqttToken token) {
         int[] reasons = token.getReasonCodes();

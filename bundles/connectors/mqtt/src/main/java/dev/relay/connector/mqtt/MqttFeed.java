@@ -30,6 +30,7 @@ final class MqttFeed implements FeedHandler, Client.Listener {
     private final List<String> filters;
     private final @Nullable String clientId;
     private final String login;
+    private final boolean durable;
     private final BlockingQueue<Client.Arrival> arrivals = new LinkedBlockingQueue<>();
     private final Semaphore room = new Semaphore(MAX_WAITING_BYTES);
     private volatile @Nullable IOException loss;
@@ -37,7 +38,8 @@ final class MqttFeed implements FeedHandler, Client.Listener {
     private @Nullable Codec codec;
     private @Nullable Client client;
 
-    MqttFeed(Broker broker, List<String> filters, @Nullable String clientId, String login) {
+    MqttFeed(Broker broker, List<String> filters, @Nullable String clientId, String login, boolean durable) {
+        this.durable = durable;
         this.broker = broker;
         this.filters = filters;
         this.clientId = clientId;
@@ -58,10 +60,10 @@ final class MqttFeed implements FeedHandler, Client.Listener {
             throw new IOException("the stored position is of a later version of the MQTT feed");
         }
         String id = requireNonNullElse(clientId, stored.get(1));
-        List<String> known = id.equals(stored.get(1)) ? stored.subList(2, stored.size()) : List.of();
+        List<String> known = durable && id.equals(stored.get(1)) ? stored.subList(2, stored.size()) : List.of();
         store(opened, id, known);
         client = broker.client(id, this);
-        boolean kept = client.connect(true);
+        boolean kept = client.connect(durable);
         if (!kept && !known.isEmpty()) {
             opened.rejectFragment(
                     "the broker has lost the session " + id + ", and with it any messages that were waiting",
@@ -137,7 +139,6 @@ final class MqttFeed implements FeedHandler, Client.Listener {
     }
 
     private static int weightOf(Client.Arrival arrival) {
-        return Math.min(
-                MAX_WAITING_BYTES, 256 + requireNonNull(arrival.message().payload()).length);
+        return Math.min(MAX_WAITING_BYTES, 256 + arrival.message().body().length);
     }
 }

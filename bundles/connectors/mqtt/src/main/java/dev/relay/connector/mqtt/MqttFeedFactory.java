@@ -1,18 +1,21 @@
 package dev.relay.connector.mqtt;
 
+import dev.relay.api.feed.BrokerFeedFactory;
 import dev.relay.api.feed.FeedHandler;
 import dev.relay.api.feed.FeedHandlerFactory;
+import dev.relay.api.feed.Subscription;
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.OptionType;
 import dev.relay.api.plugin.Options;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /** Declares the MQTT feed. */
-@Component
-public final class MqttFeedFactory implements FeedHandlerFactory {
+@Component(service = FeedHandlerFactory.class)
+public final class MqttFeedFactory implements BrokerFeedFactory {
     @Override
     public String type() {
         return "mqtt";
@@ -33,6 +36,11 @@ public final class MqttFeedFactory implements FeedHandlerFactory {
                                         OptionType.TEXT,
                                         null,
                                         "The name of its session at the broker; by default a random one, which the journal keeps"),
+                                Option.of(
+                                        "durable",
+                                        OptionType.BOOLEAN,
+                                        "true",
+                                        "Whether the broker keeps messages while the feed is away"),
                                 Option.of("login", OptionType.TEXT, "mqtt", "Who the events are from")),
                         Broker.OPTIONS.stream())
                 .toList();
@@ -63,6 +71,25 @@ public final class MqttFeedFactory implements FeedHandlerFactory {
                 Broker.of(server, options),
                 filters,
                 options.isSet("client.id") ? options.text("client.id") : null,
-                options.text("login"));
+                options.text("login"),
+                options.flag("durable"));
+    }
+
+    @Override
+    public Map<String, String> optionsFor(Subscription subscription) {
+        return Map.of(
+                "server",
+                subscription.address(),
+                "topics",
+                String.join(",", subscription.withWildcards('/', "#", "+#,")),
+                "client.id",
+                subscription.name(),
+                "durable",
+                Boolean.toString(subscription.durable()));
+    }
+
+    @Override
+    public boolean carriesHeaders(Map<String, String> options) {
+        return !"3.1.1".equals(options.get("version"));
     }
 }

@@ -97,17 +97,17 @@ final class MqttLink implements CenterLink, Client.Listener {
     /** A broker answers a bad topic or size by closing the connection, so the event would be sent for ever. */
     private void publish(long sequence, Message message) throws IOException {
         String topic = Topics.of(topicPattern, message);
-        byte[] payload = message.payload();
-        if (payload == null) {
+        byte[] payload = message.body();
+        if (message.payload() == null && !context.options().text("version").equals("5")) {
             throw new InvalidEventException(
-                    "MQTT has no tombstones; give the format a delete.field, or use the format lines");
+                    "MQTT 3.1.1 has no tombstones; give the format a delete.field, or use the format lines");
         } else if (topic.length() > MAX_TOPIC_CHARS || !topic.matches("(?!\\$)[^+#\\p{Cc}\\p{Cn}\\p{Cs}]+")) {
             throw new InvalidEventException("\"" + topic + "\" cannot be the name of an MQTT topic");
         } else if (payload.length > maxBytes) {
             throw new InvalidEventException("its " + payload.length + " bytes are more than max.message.size");
         }
         Client.Receipt receipt;
-        while ((receipt = requireNonNull(client).publish(topic, payload, retain)) == null) {
+        while ((receipt = requireNonNull(client).publish(topic, message, retain)) == null) {
             if (unconfirmed.isEmpty()) {
                 LockSupport.parkNanos(100_000); // Paho frees a place a moment after it has confirmed the message.
             } else {

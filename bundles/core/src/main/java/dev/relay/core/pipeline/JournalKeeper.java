@@ -1,12 +1,8 @@
-package dev.relay.core;
+package dev.relay.core.pipeline;
 
-import dev.relay.core.config.RelayConfig;
-import dev.relay.core.pipeline.Pipeline;
 import dev.relay.core.support.Plugins;
 import dev.relay.core.support.Threads;
 import dev.relay.core.support.Trial;
-import dev.relay.host.admin.Origin;
-import dev.relay.host.admin.PluginStatus;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.config.Causes;
 import dev.relay.host.journal.Cursor;
@@ -25,38 +21,34 @@ import org.slf4j.LoggerFactory;
  * Keeps a pipeline supplied with an open journal, as the journal's bundle comes and goes and its settings change. The
  * methods that change it are for one thread at a time.
  */
-final class JournalKeeper {
+public final class JournalKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(JournalKeeper.class);
+    private static final String TYPE = "journal";
 
     private final Pipeline pipeline;
-    private static final String TYPE = "journal";
-    private final Plugins<JournalFactory> factories = new Plugins<>(TYPE, factory -> TYPE);
-    private final Trial<JournalFactory> trial = new Trial<>(factories, TYPE, "core");
+    private final Trial<JournalFactory> trial;
     private @Nullable JournalFactory openedBy;
     private volatile @Nullable JournalSettings settings;
     private volatile String absence = "the journal bundle has not started";
     private volatile @Nullable String upkeepFailure;
 
-    JournalKeeper(Pipeline pipeline) {
+    /** Takes the installed journals, and the name under which it shows as their user. */
+    public JournalKeeper(Pipeline pipeline, Plugins<JournalFactory> factories, String user) {
         this.pipeline = pipeline;
+        this.trial = new Trial<>(factories, TYPE, user);
+    }
+
+    public static Plugins<JournalFactory> newShelf() {
+        return new Plugins<>(TYPE, factory -> TYPE);
     }
 
     /** Returns the settings of the journal that is open or was last; null if none has been. */
-    @Nullable
-    JournalSettings settings() {
+    public @Nullable JournalSettings settings() {
         return settings;
     }
 
-    List<PluginStatus> plugins() {
-        return factories.status();
-    }
-
-    void add(JournalFactory factory, Origin origin) {
-        factories.add(factory, origin);
-    }
-
-    void remove(JournalFactory factory) {
-        factories.remove(factory);
+    /** Closes the journal, if a factory that has gone opened it. */
+    public void release(JournalFactory factory) {
         if (factory.equals(openedBy)) {
             close();
             absence = "the journal bundle is stopped";
@@ -64,22 +56,25 @@ final class JournalKeeper {
     }
 
     /** Opens the journal, or reopens it if its settings or its bundle have changed, and returns whether it did. */
-    boolean reconcile(RelayConfig config) {
-        JournalSettings wanted =
-                settings == null ? config.journal() : config.journal().in(settings.folder());
+    public boolean reconcile(JournalSettings configured, List<String> centers) {
+        JournalSettings wanted = settings == null ? configured : configured.in(settings.folder());
         Plugins.Installed<JournalFactory> chosen = trial.choice();
         if (chosen == null || (chosen.factory().equals(openedBy) && wanted.equals(settings))) {
             return false;
         }
         close();
         try {
-            Journal journal = chosen.factory().open(wanted, Set.copyOf(config.centerNames()));
+            Journal journal = chosen.factory().open(wanted, Set.copyOf(centers));
             boolean first = settings == null;
             openedBy = chosen.factory();
             trial.started(chosen);
             settings = wanted;
             pipeline.attach(journal);
-            LOG.info("Journal {} is open in {}, at sequence number {}", journal.id(), wanted.folder(), journal.last());
+            LOG.info(
+                    "Journal {} is open in {}, at sequence number {}",
+                    journal.id(),
+                    wanted.isInMemory() ? "memory" : wanted.folder(),
+                    journal.last());
             if (first) {
                 Threads.start("journal-check", () -> checkBacklog(journal));
             }
@@ -90,12 +85,12 @@ final class JournalKeeper {
                 LOG.error("Cannot open the journal: {}", cause);
             }
             absence = cause;
-            return trial.failed(chosen, cause) && reconcile(config);
+            return trial.failed(chosen, cause) && reconcile(configured, centers);
         }
     }
 
     /** Stores cursors and applies retention. Unlike the other changes, this may run at any time. */
-    void maintain() {
+    public void maintain() {
         Journal journal = pipeline.journal();
         try {
             if (journal != null) {
@@ -109,7 +104,13 @@ final class JournalKeeper {
         }
     }
 
-    void close() {
+    /** Closes the journal for good. */
+    public void retire() {
+        close();
+        trial.close();
+    }
+
+    private void close() {
         Journal journal = pipeline.detach();
         openedBy = null;
         if (journal != null) {
@@ -122,7 +123,7 @@ final class JournalKeeper {
         }
     }
 
-    List<Problem> problems() {
+    public List<Problem> problems() {
         if (pipeline.journal() == null) {
             return List.of(Problem.error("the journal is not open, so feeds wait: " + absence));
         }

@@ -1,0 +1,33 @@
+package dev.relay.bridge;
+
+import dev.relay.host.admin.Bridges;
+import dev.relay.host.admin.Reporter;
+import dev.relay.host.lane.Lanes;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/** Runs the bridges for as long as core runs. */
+@Component(
+        immediate = true,
+        service = {})
+public final class BridgeComponent {
+    private final BridgeKeeper keeper;
+    private final ServiceRegistration<?> registration;
+
+    @Activate
+    public BridgeComponent(BundleContext context, @Reference Lanes lanes) {
+        keeper = new BridgeKeeper(lanes).start();
+        registration =
+                context.registerService(new String[] {Bridges.class.getName(), Reporter.class.getName()}, keeper, null);
+    }
+
+    @Deactivate
+    void deactivate() {
+        registration.unregister();
+        keeper.close();
+    }
+}

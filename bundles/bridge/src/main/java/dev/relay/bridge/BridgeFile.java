@@ -1,0 +1,125 @@
+package dev.relay.bridge;
+
+import de.siegmar.fastcsv.reader.CommentStrategy;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.config.TextFile;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the file of bridges, or throws {@link ConfigException} with the line and the column's name. */
+final class BridgeFile {
+    static final String NAME = "relay.bridges.csv";
+    private static final int MAX_ROWS = 256;
+    private static final List<String> REQUIRED = List.of("name", "source", "topic", "destination");
+    private static final List<String> COLUMNS = List.of(
+            "name", "source", "topic", "filter", "destination", "destination_topic", "ha", "transform", "options");
+
+    private BridgeFile() {}
+
+    static List<Row> parse(String text, Path root) {
+        List<String> header = null;
+        Map<String, Row> rows = new LinkedHashMap<>();
+        for (CsvRecord record : records(text)) {
+            int line = (int) record.getStartingLineNumber();
+            List<String> cells = record.getFields().stream()
+                    .map(cell -> cell.replace('\u00A0', ' ').strip())
+                    .toList();
+            TextFile.checkLine(String.join("", cells), NAME, line);
+            if (cells.stream().allMatch(String::isEmpty)
+                    || cells.get(0).startsWith("#")
+                    || (header == null && isTitle(cells))) {
+                continue;
+            }
+            if (header == null) {
+                header = header(cells, line);
+                continue;
+            }
+            Row row = new RowReader(named(header, cells, line), line, root).read();
+            if (rows.put(row.name().toLowerCase(Locale.ROOT), row) != null) {
+                throw row.error("name", "an earlier row has it too");
+            }
+            if (rows.size() > MAX_ROWS) {
+                throw row.error("name", "there may be " + MAX_ROWS + " bridges at most");
+            }
+        }
+        if (header == null && !text.lines().allMatch(line -> line.matches("[\\s\",;]*(#.*)?"))) {
+            throw new ConfigException(NAME + ": it has no header; start it with " + String.join(",", COLUMNS));
+        }
+        return List.copyOf(rows.values());
+    }
+
+    private static List<CsvRecord> records(String text) {
+        Matcher delimiter = Pattern.compile(
+                        "(?im)^(?!#).*?\\b(?:name|source|topic)[\"\\h&&[^\\t]]*([,;\\t|])[\"\\h]*\\w")
+                .matcher(text);
+        try {
+            return CsvReader.builder()
+                    .fieldSeparator(delimiter.find() ? delimiter.group(1).charAt(0) : ',')
+                    .commentStrategy(CommentStrategy.SKIP)
+                    .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                    .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                    .trimWhitespacesAroundQuotes(true)
+                    .allowUnclosedQuote(false)
+                    .ofCsvRecord(text)
+                    .stream()
+                    .toList();
+        } catch (CsvParseException e) {
+            throw new ConfigException(NAME + ": a quote is left open, or text follows one: " + Causes.describe(e));
+        }
+    }
+
+    private static boolean isTitle(List<String> cells) {
+        return cells.stream().skip(1).allMatch(String::isEmpty);
+    }
+
+    private static List<String> header(List<String> cells, int line) {
+        List<String> names = cells.stream()
+                .map(cell -> cell.toLowerCase(Locale.ROOT).replaceAll("[\\s-]+", "_"))
+                .toList();
+        for (String name : REQUIRED) {
+            if (!names.contains(name)) {
+                throw at(line, "the header lacks the column " + name + "; write " + String.join(",", COLUMNS));
+            }
+        }
+        for (String name : names) {
+            if (!name.isEmpty() && (!COLUMNS.contains(name) || Collections.frequency(names, name) > 1)) {
+                throw at(
+                        line,
+                        "the column \"" + name + "\" is "
+                                + (COLUMNS.contains(name)
+                                        ? "there twice"
+                                        : "unknown" + Suggestions.nearest(name, COLUMNS)));
+            }
+        }
+        return names;
+    }
+
+    private static Map<String, String> named(List<String> header, List<String> cells, int line) {
+        Map<String, String> named = new HashMap<>();
+        for (int i = 0; i < cells.size(); i++) {
+            if (i < header.size() && !header.get(i).isEmpty()) {
+                named.put(header.get(i), cells.get(i));
+            } else if (!cells.get(i).isEmpty()) {
+                throw at(line, "it has more cells than the header; " + RowReader.QUOTE_HINT);
+            }
+        }
+        return named;
+    }
+
+    private static ConfigException at(int line, String problem) {
+        return new ConfigException(NAME + ":" + line + ": " + problem);
+    }
+}

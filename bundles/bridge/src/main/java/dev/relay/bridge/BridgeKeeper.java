@@ -1,0 +1,228 @@
+package dev.relay.bridge;
+
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.BridgeStatus;
+import dev.relay.host.admin.Bridges;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.config.TextFile;
+import dev.relay.host.config.WatchedFiles;
+import dev.relay.host.journal.DeadLetters;
+import dev.relay.host.lane.Lane;
+import dev.relay.host.lane.LanePlan;
+import dev.relay.host.lane.Lanes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a lane open for each source in the file, and follows the file's edits. Thread-safe. */
+public final class BridgeKeeper implements Bridges, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(BridgeKeeper.class);
+    private static final int TICK_MS = 250;
+    private static final int TICKS_PER_RETRY = 4;
+
+    private final Lanes host;
+    private final Path file;
+    private final WatchedFiles watched;
+    private final Map<String, Crossing.Counts> counts = new ConcurrentHashMap<>();
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private volatile List<Span> spans = List.of();
+    private volatile @Nullable String error;
+    private volatile boolean emptied;
+    private boolean started;
+
+    public BridgeKeeper(Lanes host) {
+        this.host = host;
+        this.file = host.folders().etc().resolve(BridgeFile.NAME);
+        this.watched = new WatchedFiles(() -> List.of(file), System::nanoTime);
+    }
+
+    public BridgeKeeper start() {
+        Thread thread = new Thread(this::follow, "relay-bridges");
+        thread.setDaemon(true);
+        thread.start();
+        return this;
+    }
+
+    @Override
+    public List<BridgeStatus> status() {
+        return spans.stream()
+                .flatMap(span -> SpanReport.status(span, this::countsOf).stream())
+                .sorted(Comparator.comparing(BridgeStatus::name))
+                .toList();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        List<Problem> problems =
+                new ArrayList<>(status().stream().flatMap(SpanReport::problems).toList());
+        spans.stream().flatMap(SpanReport::problems).forEach(problems::add);
+        Optional.ofNullable(error)
+                .ifPresent(cause -> problems.add(Problem.error(cause + "; the bridges stay as they were")));
+        if (emptied) {
+            problems.add(Problem.warning(
+                    BridgeFile.NAME + " is empty, so it is not reloaded; to have no bridges, leave its header in it"));
+        }
+        return problems;
+    }
+
+    @Override
+    public List<DeadLetters.Numbered> deadLetters(String name, int limit) {
+        Span span = spans.stream()
+                .filter(each -> each.rows().stream().anyMatch(row -> row.name().equals(name)))
+                .findFirst()
+                .orElseThrow(() -> new AdminException(
+                        "there is no bridge \"" + name + "\"" + Suggestions.ifClose(name, counts.keySet())));
+        Deque<DeadLetters.Numbered> newest = new ArrayDeque<>();
+        span.lane().readDeadLetters(letter -> newest.add(letter) && (newest.size() <= limit || newest.poll() != null));
+        return List.copyOf(newest);
+    }
+
+    @Override
+    public synchronized long forget(String name) {
+        for (Span span : spans) {
+            if (span.removed().stream().anyMatch(center -> center.name().equals(name))) {
+                LOG.warn("The bridge {} is forgotten, with its backlog", name);
+                return span.lane().forget(name);
+            }
+        }
+        throw new AdminException("no bridge \"" + name + "\" has been removed with a backlog");
+    }
+
+    @Override
+    public synchronized void close() {
+        closing.countDown();
+        spans.forEach(span -> span.lane().close());
+    }
+
+    /** A file that was refused is tried again, since it may only have waited for a dictionary or a feature. */
+    private void follow() {
+        try {
+            for (int tick = 0; !closing.await(tick == 0 ? 0 : TICK_MS, TimeUnit.MILLISECONDS); tick++) {
+                Path persist = host.persistFolder();
+                if (persist != null
+                        && (watched.poll() || ((!started || error != null) && tick % TICKS_PER_RETRY == 0))) {
+                    reload(persist.resolve("bridges"));
+                }
+                emptied = !watched.emptied().isEmpty();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void reload(Path folder) {
+        try {
+            List<Row> rows = BridgeFile.parse(
+                    spans.isEmpty() && Files.notExists(file) ? "" : TextFile.read(file),
+                    host.folders().root());
+            if (watched.unchanged()) {
+                Topology topology = new Topology(rows);
+                topology.refuseCycles(host::carriesHeaders);
+                apply(checked(rows, topology, folder), folder);
+                error = null;
+            }
+        } catch (IOException | RuntimeException e) {
+            String cause = Causes.describe(e);
+            if (!cause.equals(error)) {
+                LOG.error("{}", cause);
+            }
+            error = cause;
+        }
+    }
+
+    private Collection<List<Crossing>> checked(List<Row> rows, Topology topology, Path folder) {
+        Map<Row.Sharing, List<Crossing>> groups = new LinkedHashMap<>();
+        for (Row row : rows) {
+            Crossing crossing = new Crossing(row, topology.hopOf(row), countsOf(row.name()), host);
+            crossing.prepare(host.rules());
+            // Alone first, so that an error names this line.
+            host.check(Span.plan(Home.fresh(row.ha()), List.of(crossing), folder));
+            groups.computeIfAbsent(row.sharing(), key -> new ArrayList<>()).add(crossing);
+        }
+        groups.forEach((sharing, group) -> host.check(Span.plan(Home.fresh(sharing.ha()), group, folder)));
+        return groups.values();
+    }
+
+    private synchronized void apply(Collection<List<Crossing>> groups, Path folder) throws IOException {
+        if (closing.getCount() == 0) {
+            return;
+        }
+        List<Home> free =
+                new ArrayList<>(started ? spans.stream().map(Span::home).toList() : Home.allIn(folder));
+        Map<Home, List<Crossing>> wanted = new LinkedHashMap<>();
+        for (List<Crossing> group : groups) {
+            wanted.put(claim(group, free, folder), group);
+        }
+        free.stream().filter(Home::ha).forEach(home -> wanted.put(home, List.of()));
+        Map<String, Lane> open = new HashMap<>();
+        spans.forEach(span -> open.put(span.home().id(), span.lane()));
+        List<Span> next = new ArrayList<>();
+        wanted.forEach((home, group) -> next.add(run(home, group, open.remove(home.id()), folder)));
+        spans = List.copyOf(next);
+        open.values().forEach(Lane::close);
+        counts.keySet()
+                .retainAll(next.stream()
+                        .flatMap(span -> span.rows().stream())
+                        .map(Row::name)
+                        .toList());
+        started = true;
+        LOG.info("{} is in force, with {} bridges", BridgeFile.NAME, counts.size());
+    }
+
+    /** Takes the home that most of a group's rows have had, or makes one. */
+    private static Home claim(List<Crossing> group, List<Home> free, Path folder) throws IOException {
+        Set<String> names =
+                group.stream().map(crossing -> crossing.row.name()).collect(Collectors.toCollection(TreeSet::new));
+        boolean ha = group.get(0).row.ha();
+        ToLongFunction<Home> common = home ->
+                home.ha() == ha ? names.stream().filter(home.rows()::contains).count() : 0;
+        Home home = free.stream()
+                .filter(each -> common.applyAsLong(each) > 0)
+                .max(Comparator.comparingLong(common))
+                .orElseGet(() -> Home.fresh(ha));
+        free.remove(home);
+        return home.with(names, folder);
+    }
+
+    private Span run(Home home, List<Crossing> group, @Nullable Lane open, Path folder) {
+        LanePlan plan = Span.plan(home, group, folder);
+        Span span = new Span(
+                home, group.stream().map(crossing -> crossing.row).toList(), open == null ? host.open(plan) : open);
+        Set<String> drained = span.lane().destinations().stream()
+                .filter(center -> center.state() != CenterStatus.State.REMOVED && center.pending() == 0)
+                .map(CenterStatus::name)
+                .collect(Collectors.toSet());
+        span.lane().configure(plan);
+        span.removed().stream()
+                .filter(center -> !home.ha() || center.lag() == 0 || drained.contains(center.name()))
+                .forEach(center -> span.lane().forget(center.name()));
+        return span;
+    }
+
+    private Crossing.Counts countsOf(String name) {
+        return counts.computeIfAbsent(name, key -> new Crossing.Counts());
+    }
+}

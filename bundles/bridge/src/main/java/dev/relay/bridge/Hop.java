@@ -1,0 +1,35 @@
+package dev.relay.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.relay.api.format.Header;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One row's step from broker to broker, by the names that they have in the origin header. */
+record Hop(String from, String to) {
+    /** Lists the hops that a message has made, as {@code from>to}, with spaces between them. */
+    static final String HEADER = "relayOrigin";
+
+    /** Returns the message's headers with this hop added; null if it has left the destination before, or made this hop. */
+    @Nullable
+    List<Header> stamp(List<Header> headers) {
+        List<Header> stamped = new ArrayList<>();
+        StringBuilder path = new StringBuilder();
+        for (Header header : headers) {
+            byte[] value = header.value();
+            if (header.name().equals(HEADER) && value != null) {
+                path.append(' ').append(new String(value, UTF_8));
+            } else {
+                stamped.add(header);
+            }
+        }
+        String own = from + ">" + to;
+        if (path.indexOf(" " + to + ">") >= 0 || path.append(' ').indexOf(" " + own + " ") >= 0) {
+            return null;
+        }
+        stamped.add(Header.of(HEADER, path.substring(1) + own));
+        return stamped;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.relay.bridge;
+
+import dev.relay.api.feed.Subscription;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.OptionType;
+import dev.relay.api.plugin.Options;
+import dev.relay.host.config.ConfigException;
+import dev.relay.host.config.PropertyFile;
+import dev.relay.host.lane.LanePlan;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One bridge, as its line gives it.
+ *
+ * @param condition the filter, in the language of rules
+ * @param options all of its cell, with references resolved; its errors name the line
+ */
+record Row(
+        String name,
+        LanePlan.End source,
+        Subscription.Topic topic,
+        Pattern pattern,
+        String condition,
+        LanePlan.End destination,
+        String destinationTopic,
+        boolean ha,
+        String transform,
+        Options own,
+        PropertyFile options) {
+    /** The options that are the bridge's own, and no connector's or format's. */
+    static final List<Option> OPTIONS = List.of(
+            Option.of("passthrough", OptionType.BOOLEAN, "false", "Keep the fields that the transform does not assign"),
+            Option.of("max.size", OptionType.SIZE, null, "The cap on what waits to be delivered"),
+            Option.of("source.name", OptionType.TEXT, null, "What the source is called in the origin header"),
+            Option.of("destination.name", OptionType.TEXT, null, "What the destination is called there"));
+
+    /** What rows must agree on to share a lane. */
+    record Sharing(List<String> addresses, Map<String, String> options, boolean ha, long maxBytes) {
+        @Override
+        public String toString() {
+            return "a source";
+        }
+    }
+
+    Sharing sharing() {
+        long most = ha ? Long.MAX_VALUE : 1L << 30;
+        return new Sharing(
+                source.addresses(),
+                source.options().under(source.prefix()),
+                ha,
+                own.isSet("max.size") ? own.number("max.size", 1 << 20, most) : ha ? 1L << 30 : 32 << 20);
+    }
+
+    /** Returns where a message of this topic goes; null if the topic is not one of the row's. */
+    @Nullable
+    String topicFor(String from) {
+        Matcher match = pattern.matcher(from);
+        if (!match.lookingAt()) {
+            return null;
+        }
+        if (destinationTopic.isEmpty() || !topic.isPattern()) {
+            return destinationTopic.isEmpty() ? from : destinationTopic;
+        }
+        StringBuilder to = new StringBuilder();
+        match.appendReplacement(to, destinationTopic);
+        return to.toString();
+    }
+
+    /** Tells whether it looks into payloads. */
+    boolean reads() {
+        return !condition.isEmpty() || !transform.isEmpty();
+    }
+
+    ConfigException error(String column, String problem) {
+        return new ConfigException(options.at(column, problem));
+    }
+}

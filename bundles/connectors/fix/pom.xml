@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.relay</groupId>
+    <artifactId>relay-bundles</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>relay-fix</artifactId>
+  <description>FIX, in</description>
+  <properties>
+    <bundle.name>dev.relay.connector.fix</bundle.name>
+  </properties>
+  <dependencies>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-api</artifactId></dependency>
+    <dependency><groupId>org.quickfixj</groupId><artifactId>quickfixj-core</artifactId><version>2.3.1</version></dependency>
+    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId></dependency>
+  </dependencies>
+</project>

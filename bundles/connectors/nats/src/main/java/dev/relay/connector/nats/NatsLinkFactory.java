@@ -1,0 +1,41 @@
+package dev.relay.connector.nats;
+
+import dev.relay.api.link.CenterLink;
+import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.api.link.LinkContext;
+import dev.relay.api.link.Topics;
+import dev.relay.api.plugin.Option;
+import dev.relay.api.plugin.Options;
+import dev.relay.api.plugin.Security;
+import java.util.List;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Component;
+
+/** Declares the link that publishes to NATS. */
+@Component
+public final class NatsLinkFactory implements CenterLinkFactory {
+    @Override
+    public String type() {
+        return "nats";
+    }
+
+    @Override
+    public List<Option> options() {
+        return Stream.concat(Stream.of(Topics.OPTION), Server.OPTIONS.stream()).toList();
+    }
+
+    @Override
+    public void validate(Options options) {
+        Security.of(options);
+    }
+
+    @Override
+    public void validateAddress(String address) {
+        Server.check(address);
+    }
+
+    @Override
+    public CenterLink create(LinkContext context) {
+        return new NatsLink(context);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.relay.host.admin;
+
+import dev.relay.host.journal.DeadLetters;
+import java.util.List;
+
+/** What an operator can see and do of the bridges. The bridge's bundle registers it. Thread-safe. */
+public interface Bridges extends Reporter {
+    List<BridgeStatus> status();
+
+    /** Returns up to so many of the newest dead letters of a bridge and of its source, oldest first. */
+    List<DeadLetters.Numbered> deadLetters(String name, int limit);
+
+    /** Frees the backlog of a bridge that is no longer in the file, and returns its length. */
+    long forget(String name);
+}

@@ -1,0 +1,59 @@
+package dev.relay.transform;
+
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.EventReader;
+import dev.relay.host.rules.RuleKind;
+import dev.relay.host.rules.RuleSet;
+import dev.relay.transform.rules.Rule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a transform that has no place in {@code relay:rules} to show its errors, and so rejects the batch that causes one. */
+final class LoneTransform implements Observer {
+    private final Evaluator.Program program;
+    private final RuleSet.Settings settings;
+    private @Nullable Evaluator evaluator;
+    private @Nullable String error;
+
+    LoneTransform(Evaluator.Program program, RuleSet.Settings settings) {
+        this.program = program;
+        this.settings = settings;
+    }
+
+    Evaluator evaluator() {
+        error = null;
+        if (evaluator == null || evaluator.isAbandoned()) {
+            evaluator = new Evaluator(program, settings, this);
+        }
+        return evaluator;
+    }
+
+    List<RuleSet.Rejection> rejections(Evaluator done, Batch batch) {
+        return error == null ? done.rejections() : List.of(new RuleSet.Rejection(error, "", batch));
+    }
+
+    @Override
+    public boolean wantsAll() {
+        return false;
+    }
+
+    @Override
+    public void judged(Rule rule, EventReader event, Verdict verdict, boolean breaks) {}
+
+    @Override
+    public void matched(Rule rule, int events) {}
+
+    @Override
+    public void failed(Rule rule, String cause) {
+        error = cause;
+    }
+
+    @Override
+    public void skipped(Rule rule, String target) {}
+
+    @Override
+    public void dropped(RuleKind kind, @Nullable Rule last, String type) {}
+
+    @Override
+    public void warn(String warning) {}
+}

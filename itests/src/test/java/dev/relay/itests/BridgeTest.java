@@ -1,0 +1,221 @@
+package dev.relay.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.relay.harness.Ports;
+import dev.relay.host.admin.BridgeStatus;
+import dev.relay.host.admin.Bridges;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class BridgeTest extends WiredTest {
+    static final String HEADER = "name,source,topic,filter,destination,destination_topic,ha,transform,options";
+    private static final String LOGINS = Logins.end("source", Logins.ANN) + Logins.end("destination", Logins.ANN);
+
+    private Mosquitto a;
+    private Mosquitto b;
+    private WiredRelay relay;
+
+    @BeforeEach
+    void start() throws Exception {
+        a = closeLater(new Mosquitto(root.resolve("a")));
+        b = closeLater(new Mosquitto(root.resolve("b")));
+        relay = relay("relay").configure();
+    }
+
+    @Test
+    void messagesPassByteForByteOverSharedConnectionsAndALiveBridgeWritesNothing() throws Exception {
+        Bridges bridges = run(
+                row("all", a, "^px/(\\w+)$", "", b, "copy/$1", ""),
+                row("big", a, "^px/(\\w+)$", "/order/px > 100", b, "big", ""),
+                row("news", a, "news", "", b, "", ""));
+        assertThat(a.connections()).isOne();
+        assertThat(b.connections()).isOne();
+        MqttPeer from = peer(a);
+        MqttPeer to = peer(b, "#");
+        from.publish("px/too/deep", "{}");
+        from.publish("px/A", "{\"order\":{\"px\":99}}");
+        from.publish("px/B", "{ \"order\" : {\"px\":1.010e2} }");
+        from.publish("px/C", "\0\u00ff", "h=1", "h=2", "relayKey=k");
+        from.publish("news", "");
+        assertThat(to.await(5))
+                .containsExactlyInAnyOrder(
+                        "copy/A={\"order\":{\"px\":99}}",
+                        "copy/B={ \"order\" : {\"px\":1.010e2} }",
+                        "big={ \"order\" : {\"px\":1.010e2} }",
+                        "copy/C=\0\u00ff",
+                        "news=");
+        assertThat(to.seen)
+                .filteredOn(seen -> seen.topic().equals("copy/C"))
+                .singleElement()
+                .extracting(MqttPeer.Seen::headers)
+                .asString()
+                .matches("\\[h=1, h=2, relayOrigin=mqtt://\\S+:" + a.port + ">mqtt://\\S+:" + b.port + ", relayKey=k]");
+        await().untilAsserted(() -> assertThat(status(bridges, "big"))
+                .extracting("received", "filtered", "rejected", "delivered", "lag")
+                .containsExactly(3L, 1L, 1L, 1L, 0L));
+        assertThat(bridges.deadLetters("big", 10))
+                .singleElement()
+                .asString()
+                .contains("big: the JSON is not well formed");
+        assertThat(relay.home.resolve("persist/bridges")).doesNotExist();
+    }
+
+    @Test
+    void b1EachBrokerSeesEachMessageOnce() throws Exception {
+        Mosquitto c = closeLater(new Mosquitto(root.resolve("c")));
+        Bridges bridges = run(
+                row("there", a, "both", "", b, "", ""),
+                row("back", b, "both", "", a, "", ""),
+                row("one", a, "ring", "", b, "", "true"),
+                row("two", b, "ring", "", c, "", "true"),
+                row("three", c, "ring", "", a, "", "true"),
+                row("self", c, "^(.*self)", "", c, "copy/$1", "").replaceFirst("127.0.0.1", "localhost"));
+        List<MqttPeer> peers = List.of(peer(a, "#"), peer(b, "#"), peer(c, "#"));
+        for (int i = 0; i < 3; i++) {
+            peers.get(i).publish("ring", "" + i);
+            peers.get(i).publish(i < 2 ? "both" : "self", "" + i);
+        }
+        await().until(() -> bridges.status().stream().allMatch(bridge -> bridge.looped() == 1 && bridge.lag() == 0));
+        for (int i = 0; i < 3; i++) {
+            assertThat(peers.get(i).await(5))
+                    .containsExactlyInAnyOrder(
+                            "ring=0",
+                            "ring=1",
+                            "ring=2",
+                            i < 2 ? "both=0" : "self=2",
+                            i < 2 ? "both=1" : "copy/self=2");
+        }
+
+        edit(row("self", a, "t", "", a, "", "").replaceFirst("127.0.0.1", "localhost"));
+        awaitProblem(bridges, "relay.bridges.csv:2: destination: it is the same broker as the source");
+        edit(row("there", a, "^px/", "", b, "", ""), row("back", b, "px/A", "", a, "", "") + "source.version=3.1.1");
+        awaitProblem(bridges, "relay.bridges.csv:3: destination: the bridges [back, there] make a cycle");
+        assertThat(bridges.status()).hasSize(6);
+        edit(row("there", a, "^px/", "", b, "", ""), row("back", b, "news", "", a, "", "") + "source.version=3.1.1");
+        await().until(() -> bridges.status().size() == 2);
+    }
+
+    @Test
+    void aBacklogFollowsItsRowToACorrectedAddressAndOutlivesItsRemoval() throws Exception {
+        relay.write("main.relay.dictionary", "Rich { desk = lookup(\"desks\", sym, \"desk\"); }")
+                .write("desks.csv", "sym,desk", "IBM,tech")
+                .write("relay.lookups", "[desks]", "file = desks.csv");
+        String good = row("ha", a, "t", "", b, "", "true").replace("true,,", "true,Rich,passthrough=true ");
+        edit(good.replace(":" + b.port, ":" + Ports.free()));
+        Bridges first = relay.start().bridges();
+        await().until(() -> relayHasSubscribed(first));
+        MqttPeer from = peer(a);
+        from.publish("t", "{\"sym\":\"IBM\"}");
+        await().until(() -> status(first, "ha").lag() == 1);
+        edit();
+        awaitProblem(first, "bridge ha is removed, and its backlog is kept");
+
+        relay.close();
+        from.publish("t", "{\"sym\":\"X\"}");
+        MqttPeer to = peer(b, "#");
+        edit(good.replaceFirst("mqtt://", "mqtt://127.0.0.1:" + Ports.free() + " mqtt://"));
+        relay.start().bridges();
+        assertThat(to.await(2))
+                .containsExactly("t={\"sym\":\"IBM\",\"desk\":\"tech\"}", "t={\"sym\":\"X\",\"desk\":null}");
+    }
+
+    @Test
+    void aLiveBridgeDropsAndCountsPastItsBoundAndAlertsAfterTenFailures() throws Exception {
+        String nowhere = Stream.generate(() -> "mqtt://127.0.0.1:" + Ports.free())
+                .limit(5)
+                .collect(Collectors.joining(" "));
+        edit(row("live", a, "t", "", b, "", "").replace("mqtt://127.0.0.1:" + b.port, nowhere) + "max.size=1MiB");
+        Bridges bridges = relay.start().bridges();
+        await().until(() -> relayHasSubscribed(bridges));
+        MqttPeer from = peer(a);
+        for (int i = 0; i < 200; i++) {
+            from.publish("t", "x".repeat(20_000));
+        }
+        awaitProblem(bridges, "attempts in a row");
+        await().untilAsserted(() -> assertThat(status(bridges, "live").dropped())
+                .isGreaterThan(140)
+                .isEqualTo(200 - status(bridges, "live").lag()));
+        assertThat(status(bridges, "live").state()).isEqualTo(BridgeStatus.State.ALERT);
+    }
+
+    @Test
+    void aMessageCrossesFromMqttOverJmsAndNatsWithItsKeyAndHeaders() throws Exception {
+        NatsServer nats = closeLater(new NatsServer(root.resolve("nats")));
+        ArtemisBroker jms = closeLater(new ArtemisBroker(root.resolve("jms")));
+        run(
+                "in,mqtt://127.0.0.1:" + a.port + ",t,,jms:" + jms.url + ",queue:q,true,,"
+                        + Logins.end("source", Logins.ANN) + "destination.jars=" + jms.jars,
+                "over,jms:" + jms.url + ",queue:q,," + nats.address + ",px.t,true,,"
+                        + Logins.end("destination", nats.login()) + "destination.jetstream=false source.jars="
+                        + jms.jars,
+                "out," + nats.address + ",^px\\.(.*),,mqtt://127.0.0.1:" + b.port + ",$1,,,"
+                        + Logins.end("source", nats.login()) + Logins.end("destination", Logins.ANN));
+        MqttPeer to = peer(b, "#");
+        peer(a).publish("t", "\u00ff\0", "desk=tech", "relayKey=é");
+        assertThat(to.await(1)).containsExactly("t=\u00ff\0");
+        assertThat(to.seen.get(0).headers())
+                .contains("desk=tech", "relayKey=é")
+                .hasSize(3)
+                .asString()
+                .doesNotContain("hunter22");
+    }
+
+    static void awaitRunning(Bridges bridges) {
+        await().untilAsserted(() -> assertThat(bridges.status())
+                .as("%s", bridges.problems())
+                .isNotEmpty()
+                .allMatch(bridge -> bridge.state() == BridgeStatus.State.RUNNING));
+    }
+
+    static void awaitProblem(Bridges bridges, String words) {
+        await().untilAsserted(() ->
+                assertThat(bridges.problems()).asString().contains(words).doesNotContain("hunter22"));
+    }
+
+    private boolean relayHasSubscribed(Bridges bridges) throws IOException {
+        return !bridges.status().isEmpty() && a.log().contains("Sending SUBACK");
+    }
+
+    private static BridgeStatus status(Bridges bridges, String name) {
+        return bridges.status().stream()
+                .filter(bridge -> bridge.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static String row(
+            String name, Mosquitto from, String topic, String filter, Mosquitto to, String toTopic, String ha) {
+        return String.join(
+                ",",
+                name,
+                "mqtt://127.0.0.1:" + from.port,
+                topic,
+                filter,
+                "mqtt://127.0.0.1:" + to.port,
+                toTopic,
+                ha,
+                "",
+                LOGINS);
+    }
+
+    private void edit(String... rows) throws IOException {
+        relay.write("relay.bridges.csv", HEADER, String.join("\n", rows));
+    }
+
+    private Bridges run(String... rows) throws IOException {
+        edit(rows);
+        Bridges bridges = relay.start().bridges();
+        awaitRunning(bridges);
+        return bridges;
+    }
+
+    private MqttPeer peer(Mosquitto broker, String... filters) throws Exception {
+        return closeLater(new MqttPeer(broker, filters));
+    }
+}
