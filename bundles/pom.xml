@@ -24,6 +24,11 @@
     <module>formats</module>
     <module>transform</module>
     <module>admin/check</module>
+    <module>admin/view</module>
+    <module>admin/http</module>
+    <module>admin/mcp</module>
+    <module>admin/web</module>
+    <module>connectors/demo</module>
     <module>connectors/file</module>
     <module>connectors/kafka</module>
     <module>connectors/sql</module>

@@ -23,6 +23,11 @@
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-deploy</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-bridge</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-view</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-http</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-mcp</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-web</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-demo</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-nats</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-rabbitmq</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-fix</artifactId></dependency>

@@ -93,6 +93,8 @@
             <feature>relay-rabbitmq</feature>
             <feature>relay-fix</feature>
             <feature>relay-bridge</feature>
+            <feature>relay-web</feature>
+            <feature>relay-mcp</feature>
           </installedFeatures>
         </configuration>
       </plugin>

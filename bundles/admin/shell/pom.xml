@@ -15,8 +15,7 @@
   </properties>
 
   <dependencies>
-    <dependency><groupId>dev.relay</groupId><artifactId>relay-host</artifactId></dependency>
-    <dependency><groupId>dev.relay</groupId><artifactId>relay-protocol</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-view</artifactId></dependency>
     <dependency><groupId>org.apache.karaf.shell</groupId><artifactId>org.apache.karaf.shell.core</artifactId><scope>provided</scope></dependency>
   </dependencies>
 </project>

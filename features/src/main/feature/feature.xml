@@ -20,6 +20,7 @@
     <bundle start-level="73">mvn:dev.relay/relay-deploy/${project.version}</bundle>
     <bundle start-level="75">mvn:dev.relay/relay-core/${project.version}</bundle>
     <bundle start-level="80">mvn:dev.relay/relay-socket/${project.version}</bundle>
+    <bundle start-level="80">mvn:dev.relay/relay-demo/${project.version}</bundle>
   </feature>
 
   <feature name="relay-center" version="${project.version}" description="The reference Center: live tables in memory">
@@ -87,6 +88,23 @@
     <bundle start-level="68">mvn:dev.relay/relay-rest/${project.version}</bundle>
   </feature>
 
+  <feature name="relay-web" version="${project.version}" description="The console, /metrics and /health">
+    <feature>relay-http</feature>
+    <bundle start-level="66">mvn:dev.relay/relay-web/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-mcp" version="${project.version}" description="Administration tools for agents, at /mcp">
+    <feature>relay-http</feature>
+    <bundle start-level="66">mvn:dev.relay/relay-mcp/${project.version}</bundle>
+  </feature>
+
+  <feature name="relay-http" version="${project.version}" description="What the console and MCP share" hidden="true">
+    <feature>relay</feature>
+    <bundle start-level="60">mvn:io.netty/netty-codec-compression/${netty.version}</bundle>
+    <bundle start-level="60">mvn:io.netty/netty-codec-http/${netty.version}</bundle>
+    <bundle start-level="67">mvn:dev.relay/relay-http/${project.version}</bundle>
+  </feature>
+
   <feature name="relay-base" version="${project.version}" description="What the relay and the Center share" hidden="true">
     <feature>feature</feature>
     <feature>scr</feature>
@@ -97,6 +115,7 @@
     <bundle start-level="60">mvn:dev.relay/relay-protocol/${project.version}</bundle>
     <bundle start-level="60">mvn:de.siegmar/fastcsv/${fastcsv.version}</bundle>
     <bundle start-level="60">mvn:dev.relay/relay-formats/${project.version}</bundle>
+    <bundle start-level="60">mvn:dev.relay/relay-view/${project.version}</bundle>
     <bundle start-level="65">mvn:dev.relay/relay-shell/${project.version}</bundle>
   </feature>
 </features>

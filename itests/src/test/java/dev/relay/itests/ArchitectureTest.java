@@ -3,11 +3,18 @@ package dev.relay.itests;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.relay.admin.shell.Changes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.karaf.shell.api.action.Command;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +52,16 @@ class ArchitectureTest {
         "datasource.file, api formats",
         "datasource.rest, api formats",
         "center, api host protocol formats client.center",
-        "admin.shell,          api host protocol"
+        "connector.nats, api",
+        "connector.rabbitmq, api",
+        "connector.fix, api",
+        "connector.demo, api",
+        "bridge, api host",
+        "admin.view, api host protocol",
+        "admin.shell, api host protocol admin.view",
+        "admin.http, api host protocol admin.view",
+        "admin.web, host admin.view admin.http",
+        "admin.mcp, host admin.view admin.http"
     })
     void dependenciesPointOneWay(String bundle, String allowed) {
         String[] packages = Stream.of((bundle + " " + allowed).strip().split(" "))
@@ -86,6 +102,22 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.osgi.framework..", "org.apache.karaf..")
                 .check(PRODUCT);
+    }
+
+    @Test
+    void everyCommandThatChangesSomethingNeedsTheAdminRole() throws IOException {
+        List<Command> changing = PRODUCT.stream()
+                .filter(type ->
+                        type.isAnnotatedWith(Command.class) && type.reflect().isAnnotationPresent(Changes.class))
+                .map(type -> type.getAnnotationOfType(Command.class))
+                .toList();
+        assertThat(changing).hasSizeGreaterThan(20);
+        for (Command command : changing) {
+            assertThat(Files.readAllLines(
+                            Path.of("../karaf-assembly/src/main/resources/etc/org.apache.karaf.command.acl."
+                                    + command.scope() + ".cfg")))
+                    .contains(command.name() + " = admin");
+        }
     }
 
     @Test

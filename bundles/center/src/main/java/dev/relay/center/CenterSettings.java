@@ -8,7 +8,6 @@ import dev.relay.client.center.CenterHandler;
 import dev.relay.client.center.CenterServer;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.PropertyFile;
-import dev.relay.host.config.Suggestions;
 import dev.relay.protocol.net.Tls;
 import java.io.IOException;
 import java.util.List;
@@ -31,17 +30,15 @@ record CenterSettings(Options options, int port, @Nullable SSLContext tls, long 
     static CenterSettings read(PropertyFile file) {
         try {
             Options options = Options.of(OPTIONS, file.under(PREFIX), file.root());
-            List<String> known =
-                    OPTIONS.stream().map(option -> PREFIX + option.name()).toList();
-            List<String> warnings = file.keys().stream()
-                    .filter(key -> key.startsWith(PREFIX) && !known.contains(key))
-                    .map(key -> file.at(key, "unknown key" + Suggestions.ifClose(key, known)))
-                    .toList();
             long maxBytes = options.isSet("max.size")
                     ? options.number("max.size", 1024, Long.MAX_VALUE)
                     : Runtime.getRuntime().maxMemory() / 3;
             return new CenterSettings(
-                    options, (int) options.number("port", -1, 65_535), Tls.server(options), maxBytes, warnings);
+                    options,
+                    (int) options.number("port", -1, 65_535),
+                    Tls.server(options),
+                    maxBytes,
+                    file.unknownUnder(PREFIX, OPTIONS));
         } catch (OptionException e) {
             throw file.error(PREFIX + e.option(), Causes.describe(e));
         }

@@ -27,6 +27,7 @@ import dev.relay.core.request.Dispatcher;
 import dev.relay.core.roster.Roster;
 import dev.relay.core.rules.RuleGate;
 import dev.relay.core.rules.RuleKeeper;
+import dev.relay.core.rules.Taps;
 import dev.relay.core.snapshot.SnapshotKeeper;
 import dev.relay.core.support.Connectors;
 import dev.relay.core.support.Plugins;
@@ -49,7 +50,6 @@ import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.lane.Lanes;
 import dev.relay.host.rules.RuleCompiler;
-import dev.relay.host.rules.RuleSet;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,6 +75,7 @@ public final class Relay implements AutoCloseable {
     private final List<Reporter> reporters = new CopyOnWriteArrayList<>();
     private final List<PluginStatus> unusable = new CopyOnWriteArrayList<>();
     private final RuleGate gate = new RuleGate();
+    private final Taps taps = new Taps(gate);
     private final RuleKeeper rules = new RuleKeeper(gate, this::queryForTable);
     private final LogQueue log = new LogQueue();
     private final Tasks tasks = new Tasks(this::taskFiles);
@@ -118,15 +119,7 @@ public final class Relay implements AutoCloseable {
         this.folders = folders;
         this.feeds = new Feeds(
                 new FeedHost(
-                        pipeline,
-                        gate,
-                        RuleSet::apply,
-                        roster,
-                        log,
-                        tasks,
-                        journal::settings,
-                        () -> centerSeen,
-                        handlerDeadline),
+                        pipeline, gate, taps, roster, log, tasks, journal::settings, () -> centerSeen, handlerDeadline),
                 connectors);
         this.feedDesk = new FeedDesk(this, feeds, connectors);
         this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
@@ -267,6 +260,22 @@ public final class Relay implements AutoCloseable {
         return unusable;
     }
 
+    Taps taps() {
+        return taps;
+    }
+
+    boolean rulesInForce() {
+        return gate.isOpen();
+    }
+
+    RelayConfig requireConfig() {
+        RelayConfig current = config;
+        if (current == null) {
+            throw new AdminException("no configuration is in force; relay:status says why");
+        }
+        return current;
+    }
+
     LogQueue log() {
         return log;
     }
@@ -334,10 +343,7 @@ public final class Relay implements AutoCloseable {
     }
 
     private TaskFiles taskFiles() {
-        RelayConfig current = config;
-        if (current == null) {
-            throw new AdminException("no configuration is in force; relay:status says why");
-        }
+        RelayConfig current = requireConfig();
         return new TaskFiles(folders.root(), current.resources(), current.log().folder());
     }
 

@@ -16,6 +16,7 @@ import dev.relay.host.admin.RelayStatus;
 import dev.relay.host.admin.RuleAdministration;
 import dev.relay.host.admin.RunningTask;
 import dev.relay.host.admin.SessionStatus;
+import dev.relay.host.admin.Tap;
 import dev.relay.host.config.Causes;
 import dev.relay.host.journal.Damage;
 import dev.relay.host.journal.DeadLetter;
@@ -95,6 +96,7 @@ final class RelayAdministration implements Administration {
         return new RelayStatus(
                 config == null ? "" : config.relayId(),
                 Duration.ofNanos(System.nanoTime() - startNs),
+                state != null && pipeline.sequencer().obstacle() == null && relay.rulesInForce(),
                 problems,
                 state,
                 journal == null ? 0 : journal.deadLetters().last(),
@@ -120,6 +122,24 @@ final class RelayAdministration implements Administration {
         }
         LOG.warn("Center {} is forgotten, with its backlog of {}", name, backlog);
         return backlog;
+    }
+
+    @Override
+    public String seekCenter(String name, String target, boolean confirmed) {
+        synchronized (relay) { // so that the journal stays
+            return withJournal(journal -> pipeline.seek(name, target, confirmed, journal));
+        }
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        return relay.requireConfig().shown(relay.connectors());
+    }
+
+    @Override
+    public Tap tap(boolean afterRules, String types, String filter) {
+        return relay.taps()
+                .open(afterRules, types, filter, relay.requireConfig().centerNames());
     }
 
     @Override

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -42,6 +43,10 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Runs the relay in Karaf. Every reference to another bundle is optional and dynamic, so none's restart restarts this. */
 @Component(immediate = true)
+@Capability(
+        namespace = "osgi.service",
+        attribute = "objectClass:List<String>=dev.relay.host.lane.Lanes",
+        effective = "active")
 public final class RelayComponent {
     private final BundleContext context;
     private final Relay relay;

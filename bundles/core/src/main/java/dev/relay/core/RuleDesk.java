@@ -52,11 +52,13 @@ final class RuleDesk implements RuleAdministration {
 
     @Override
     public void edit(RuleEdit edit) {
+        if (edit.kind() == RuleKind.ROUTE
+                && edit.action() == RuleEdit.Action.ADD
+                && !edit.fields().containsKey("RouteList")) {
+            throw new AdminException("a new route needs its centers: a comma list, * for all, or '' for none");
+        }
         synchronized (relay) {
-            RelayConfig config = relay.config();
-            if (config == null) {
-                throw new AdminException("no configuration is in force; relay:status says why");
-            }
+            RelayConfig config = relay.requireConfig();
             try {
                 RuleSource source = keeper.peek(config.rules());
                 RuleSource.File file = source.file(edit.kind());

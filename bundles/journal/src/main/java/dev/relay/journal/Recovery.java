@@ -158,7 +158,7 @@ final class Recovery {
         long least = crashed ? beforeOldest() : 0;
         stored.cursors().forEach((center, cursor) -> {
             long passed = Math.max(least, Math.min(cursor.passed(), last));
-            cursors.put(center, new Cursor(passed, crashed ? 0 : Math.min(cursor.taken(), last)));
+            cursors.put(center, new Cursor(passed, Math.min(cursor.taken(), crashed ? 0 : last)));
         });
         return cursors;
     }

@@ -31,8 +31,6 @@ public final class ConfigReader {
     private static final String FULL = "ami.relay.journal.full";
     private static final String SEGMENT = "ami.relay.journal.segment.size";
     private static final String RELAY_ID = "ami.relay.id";
-    /** The reference Center reads these from the same file. */
-    private static final String CENTER_PREFIX = "center.";
 
     private static final List<Option> OPTIONS = Stream.concat(
                     Stream.of(RuleFiles.OPTIONS, SnapshotSettings.OPTIONS, LogSettings.OPTIONS)
@@ -122,6 +120,7 @@ public final class ConfigReader {
                     DatasourcePolicy.read(file),
                     LogSettings.of(options),
                     options.path(RESOURCES).normalize(),
+                    ShownProperties.of(file, OPTIONS, ConfigReader::isOfAnotherBundle),
                     warnings(file, centers, feeds));
         } catch (OptionException e) {
             throw file.error(e.option(), Causes.describe(e));
@@ -184,7 +183,7 @@ public final class ConfigReader {
             }
             if (known.contains(key)
                     || key.startsWith(PORT + ".")
-                    || key.startsWith(CENTER_PREFIX)
+                    || isOfAnotherBundle(key)
                     || isOfAnAdapter(key)
                     || FeedList.isKeyOf(key, feeds)
                     || names.stream().anyMatch(name -> key.startsWith(CenterList.PREFIX + name + "."))) {
@@ -212,5 +211,10 @@ public final class ConfigReader {
         return key.startsWith(DatasourcePolicy.PREFIX)
                 && !key.startsWith(DatasourcePolicy.PREFIX + "allow")
                 && key.indexOf('.', DatasourcePolicy.PREFIX.length()) > 0;
+    }
+
+    /** The reference Center and the HTTP server read the same file. */
+    private static boolean isOfAnotherBundle(String key) {
+        return key.startsWith("center.") || key.startsWith("http.");
     }
 }

@@ -9,7 +9,9 @@ import dev.relay.host.rules.RuleKind;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * All that one good reading of the configuration says.
@@ -29,9 +31,19 @@ public record RelayConfig(
         DatasourcePolicy datasources,
         LogSettings log,
         Path resources,
+        ShownProperties properties,
         List<String> warnings) {
     public List<String> centerNames() {
         return centers.stream().map(CenterConfig::name).toList();
+    }
+
+    /** Returns the settings. The option of a feed or Center shows only if its plugin declares it to be no secret. */
+    public Map<String, String> shown(Connectors connectors) {
+        Map<String, String> shown = new TreeMap<>(properties.values());
+        feeds.forEach(feed -> feed.options().unmask(shown, connectors.handlers().find(feed.plugin()), connectors));
+        centers.forEach(
+                center -> center.options().unmask(shown, connectors.links().find(center.plugin()), connectors));
+        return shown;
     }
 
     /** Has the plugins that are installed check their options, or throws {@link ConfigException}. */

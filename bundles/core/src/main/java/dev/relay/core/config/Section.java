@@ -119,6 +119,11 @@ public final class Section {
         return shown;
     }
 
+    /** Puts the values that may be shown under their keys in the file. */
+    void unmask(Map<String, String> properties, Plugins.@Nullable Installed<?> plugin, Connectors connectors) {
+        shown(plugin, connectors).forEach((name, value) -> properties.replace(keyOf.apply(name), "***", value));
+    }
+
     static <T> void checkWithAny(List<T> versions, Consumer<T> check) {
         ConfigException first = null;
         for (T version : versions) {

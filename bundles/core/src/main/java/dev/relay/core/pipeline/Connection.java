@@ -301,7 +301,9 @@ final class Connection implements LinkContext {
             window = new Window(resumption.cursor());
             connectedNs = System.nanoTime();
         }
-        to.start(resumption.cursor().passed(), resumption.divergence() != null);
+        to.start(
+                resumption.cursor().passed(),
+                resumption.divergence() != null || resumption.cursor().isRewound());
         to.flush();
         inCall = false;
         LOG.info(

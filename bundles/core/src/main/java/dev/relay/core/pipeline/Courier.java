@@ -40,8 +40,7 @@ final class Courier {
     private static final int MAX_HUNG_THREADS = 4;
 
     /** What a connection was made from. When any of it is no longer current, the connection goes. */
-    private record Basis(
-            CenterConfig config, Plugins.@Nullable Installed<CenterLinkFactory> plugin, int journalNumber) {}
+    private record Basis(CenterConfig config, Plugins.@Nullable Installed<CenterLinkFactory> plugin, int generation) {}
 
     private final Pipeline pipeline;
     private final Trial<CenterLinkFactory> trial;
@@ -57,8 +56,8 @@ final class Courier {
     private volatile CenterConfig config;
     private volatile Cursor cursor = new Cursor(0, 0);
     private volatile @Nullable Journal journal;
-    /** Counts the journals that did not continue the one before. */
-    private volatile int journalNumber;
+    /** Counts the times that the cursor was set anew: by a journal that did not continue the one before, or by a seek. */
+    private volatile int generation;
 
     private volatile Basis basis;
     private volatile @Nullable Connection connection;
@@ -109,18 +108,25 @@ final class Courier {
         if (continues && journal != null) {
             opened.moveCursor(name(), cursor);
         } else {
-            cursor = stored;
             ledger.open(stored.passed(), opened.last());
-            journalNumber = journalNumber + 1;
-            refusals.reset();
-            // The open connection speaks of the old journal: it must neither move this cursor nor read on.
-            Connection old = connection;
-            connection = null;
-            if (old != null) {
-                old.stopSending();
-            }
+            startOver(stored);
         }
         journal = opened;
+    }
+
+    /** Sets the cursor, and returns where it was. */
+    long seek(long passed, Journal open) throws IOException {
+        refusals.store(open);
+        long from;
+        synchronized (this) {
+            from = cursor.passed();
+            ledger.cut(from + 1, passed);
+            ledger.moved(passed);
+            startOver(new Cursor(passed, passed < from || cursor.isRewound() ? Cursor.REWOUND : 0));
+            open.moveCursor(name(), cursor);
+        }
+        wake();
+        return from;
     }
 
     void wake() {
@@ -236,9 +242,22 @@ final class Courier {
                 0, gone - Math.max(Math.max(cursor.passed(), incidents.cutThrough()), open == null ? 0 : open.sent()));
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Its callers hold the lock.
+    private void startOver(Cursor at) {
+        cursor = at;
+        generation = generation + 1;
+        refusals.reset();
+        // The open connection speaks of the old cursor: it must neither move this one nor read on.
+        Connection old = connection;
+        connection = null;
+        if (old != null) {
+            old.stopSending();
+        }
+    }
+
     private Basis currentBasis() {
         CenterConfig now = config;
-        return new Basis(now, trial.choice(), journalNumber);
+        return new Basis(now, trial.choice(), generation);
     }
 
     private boolean isOutdated() {
@@ -307,7 +326,7 @@ final class Courier {
                 return;
             }
             // The turn of another version is no reason to skip the back-off.
-            basis = new Basis(center, trial.choice(), basis.journalNumber());
+            basis = new Basis(center, trial.choice(), basis.generation());
             int count = center.addresses().size();
             addressIndex = (addressIndex + 1) % count;
             if (failures % count == 0) {
@@ -319,8 +338,8 @@ final class Courier {
     /** Runs a connection to its end, and returns the cause of that. */
     private String serve(Connection attempt, Plugins.Installed<CenterLinkFactory> plugin) {
         synchronized (this) {
-            if (basis.journalNumber() != journalNumber) {
-                return "the journal was replaced";
+            if (basis.generation() != generation) {
+                return "the cursor was set anew";
             }
             connection = attempt;
         }

@@ -164,6 +164,23 @@ public final class Pipeline implements AutoCloseable {
         return open.last() - cursor.passed();
     }
 
+    /** Says what follows from a move of a Center's cursor, and makes it if it is confirmed. */
+    public String seek(String center, String target, boolean confirmed, Journal open) throws IOException {
+        Courier courier = couriers.stream()
+                .filter(known -> known.name().equals(center))
+                .findFirst()
+                .orElseThrow(() -> new AdminException("there is no Center \"" + center + "\""
+                        + Suggestions.ifClose(
+                                center, couriers.stream().map(Courier::name).toList())));
+        Seek seek = Seek.plan(center, courier.cursor(), target, open);
+        if (confirmed) {
+            seek = new Seek(center, courier.seek(seek.passed(), open), seek.passed());
+            open.maintain();
+            cursorMoved();
+        }
+        return seek.inWords(confirmed);
+    }
+
     public List<CenterStatus> centers() {
         List<CenterStatus> centers = new ArrayList<>();
         couriers.forEach(courier -> centers.add(courier.status()));

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record Resumption(Cursor cursor, @Nullable String divergence) {
 
     static Resumption of(@Nullable Position position, Cursor cursor, List<Epoch> epochs, long last) {
-        if (position == null) {
+        if (position == null || cursor.isRewound()) {
             return new Resumption(cursor, null);
         }
         long sequence = position.sequence();

@@ -13,6 +13,8 @@ import java.util.function.Predicate;
 
 /** What an operator can see and do. A request that cannot be met throws {@link AdminException}. Thread-safe. */
 public interface Administration {
+    String ABSENT = "the relay is not running; see feature:list relay and bundle:diag";
+
     /** Reads a feed's input into a writer, or throws {@link IllegalArgumentException} with the cause. */
     interface InputParser {
         void parse(byte[] input, String login, BatchWriter out);
@@ -32,6 +34,19 @@ public interface Administration {
 
     /** Frees the backlog of a Center that is no longer configured, and returns how many sequence numbers that was. */
     long forgetCenter(String name);
+
+    /**
+     * Says what would follow if a Center's cursor moved, and if that is confirmed, moves it.
+     *
+     * @param target the next sequence number that it is to get, or {@code start} or {@code end}
+     */
+    String seekCenter(String name, String target, boolean confirmed);
+
+    /** Returns the settings in force, with secrets masked. */
+    Map<String, String> properties();
+
+    /** Opens a tap on the events of a comma list of types that meet a condition, which may be empty. */
+    Tap tap(boolean afterRules, String types, String filter);
 
     /** Clears the problems that tell of something past, and returns them. */
     List<Problem> dismissProblems();

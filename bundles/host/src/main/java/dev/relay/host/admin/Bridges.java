@@ -5,6 +5,8 @@ import java.util.List;
 
 /** What an operator can see and do of the bridges. The bridge's bundle registers it. Thread-safe. */
 public interface Bridges extends Reporter {
+    String ABSENT = "the bridge is not running; feature:install relay-bridge starts it";
+
     List<BridgeStatus> status();
 
     /** Returns up to so many of the newest dead letters of a bridge and of its source, oldest first. */

@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The relay at one moment.
  *
+ * @param ready whether it takes input: the journal is open and has room, and rules are in force
  * @param journal null while none is open
  * @param lastDeadLetter the number of the newest dead letter, which is how many there have been
  */
 public record RelayStatus(
         String relayId,
         Duration uptime,
+        boolean ready,
         List<Problem> problems,
         @Nullable JournalState journal,
         long lastDeadLetter,

@@ -87,6 +87,16 @@ public final class PropertyFile {
         return found;
     }
 
+    /** Returns a warning for each key that starts with the prefix, and goes on with the name of none of the options. */
+    public List<String> unknownUnder(String prefix, List<dev.relay.api.plugin.Option> options) {
+        List<String> known =
+                options.stream().map(option -> prefix + option.name()).toList();
+        return keys().stream()
+                .filter(key -> key.startsWith(prefix) && !known.contains(key))
+                .map(key -> at(key, "unknown key" + Suggestions.ifClose(key, known)))
+                .toList();
+    }
+
     /** Returns the text with the key and where it stands in front. */
     public String at(String key, String text) {
         int line = lines.getOrDefault(key, firstLine);

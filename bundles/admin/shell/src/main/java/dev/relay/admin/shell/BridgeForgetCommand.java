@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -12,6 +13,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
         scope = "relay",
         name = "bridge-forget",
         description = "Free the backlog of a bridge that was removed from its file")
+@Changes
 public final class BridgeForgetCommand extends ShellCommand {
     @Argument(name = "name", required = true, description = "The removed bridge")
     @Completion(BridgeCompleter.class)

@@ -1,6 +1,6 @@
 package dev.relay.admin.shell;
 
-import dev.relay.host.admin.BridgeStatus;
+import dev.relay.admin.view.Reports;
 import dev.relay.host.admin.Bridges;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -14,41 +14,9 @@ public final class BridgesCommand extends ListingCommand {
     @Override
     void run(PrintStream out) throws IOException {
         Bridges bridges = Services.bridges(context);
-        Listing listing = new Listing(
-                "name",
-                "state",
-                "source",
-                "topic",
-                "destination",
-                "ha",
-                "received",
-                "filtered",
-                "looped",
-                "rejected",
-                "delivered",
-                "dropped",
-                "lag",
-                "reason");
-        for (BridgeStatus bridge : bridges.status()) {
-            listing.add(
-                    bridge.name(),
-                    bridge.state(),
-                    bridge.source(),
-                    bridge.topic(),
-                    bridge.destination(),
-                    bridge.ha(),
-                    bridge.received(),
-                    bridge.filtered(),
-                    bridge.looped(),
-                    bridge.rejected(),
-                    bridge.delivered(),
-                    bridge.dropped(),
-                    bridge.lag(),
-                    bridge.reason());
-        }
         if (!json) {
-            StatusCommand.printProblems(bridges.problems(), out);
+            TextTable.printProblems(bridges.problems(), out);
         }
-        print(listing, out);
+        print(Reports.bridges(bridges.status()), out);
     }
 }

@@ -1,5 +1,7 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Listing;
 import dev.relay.api.command.CommandCall;
 import dev.relay.api.command.CommandResponse;
 import dev.relay.api.link.Request;
@@ -8,19 +10,18 @@ import java.io.PrintStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Option;
-import org.apache.karaf.shell.api.action.lifecycle.Reference;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a publisher's command. */
 @Service
 @Command(scope = "center", name = "call", description = "Run a publisher's command, and print its answer")
+@Changes
 public final class CallCommand extends ListingCommand {
     @Option(name = "--relay", description = "The relay's id, if several have the command")
     @Completion(RelayCompleter.class)
@@ -45,14 +46,11 @@ public final class CallCommand extends ListingCommand {
     @Nullable
     List<String> arguments;
 
-    @Reference
-    org.apache.karaf.shell.api.console.Session shell;
-
     @Override
     void run(PrintStream out) throws IOException {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         Pairs.of(arguments).forEach((name, text) -> values.put(name, Values.forPublisher(text)));
-        CommandCall call = new CommandCall(id, Objects.toString(shell.get("USER"), "shell"), values);
+        CommandCall call = new CommandCall(id, user(), values);
         CommandResponse response =
                 requests().call(relayId, new Request.Call(call, session, Values.duration("--timeout", timeout)));
         if (json) {

@@ -2,6 +2,7 @@ package dev.relay.admin.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.api.command.CommandDefinition;
 import dev.relay.host.center.CenterRequests;
 import java.io.IOException;

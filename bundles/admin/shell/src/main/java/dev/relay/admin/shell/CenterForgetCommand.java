@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -12,6 +13,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
         scope = "relay",
         name = "center-forget",
         description = "Free the backlog of a Center that was removed from ami.centers")
+@Changes
 public final class CenterForgetCommand extends ShellCommand {
     @Argument(name = "name", required = true, description = "The removed Center")
     @Completion(RemovedCenterCompleter.class)

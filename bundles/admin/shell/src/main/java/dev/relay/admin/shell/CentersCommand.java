@@ -1,9 +1,8 @@
 package dev.relay.admin.shell;
 
-import dev.relay.host.admin.CenterStatus;
+import dev.relay.admin.view.Reports;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.List;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
@@ -13,36 +12,6 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 public final class CentersCommand extends ListingCommand {
     @Override
     void run(PrintStream out) throws IOException {
-        print(listing(relay().centers()), out);
-    }
-
-    static Listing listing(List<CenterStatus> centers) {
-        Listing listing = new Listing(
-                "name",
-                "address",
-                "state",
-                "sent",
-                "acknowledged",
-                "lag",
-                "refused",
-                "cut",
-                "withdrawn",
-                "failures",
-                "reason");
-        for (CenterStatus center : centers) {
-            listing.add(
-                    center.name(),
-                    center.address(),
-                    center.state(),
-                    center.sent(),
-                    center.acknowledged(),
-                    center.lag(),
-                    center.refused(),
-                    center.cut(),
-                    center.withdrawn(),
-                    center.failures(),
-                    center.reason());
-        }
-        return listing;
+        print(Reports.centers(relay().centers()), out, "routed", "delivered", "withdrawn");
     }
 }

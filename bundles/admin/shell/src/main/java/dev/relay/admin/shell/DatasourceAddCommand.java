@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Registers a datasource with the reference Center. */
 @Service
 @Command(scope = "center", name = "datasource-add", description = "Register a datasource")
+@Changes
 public final class DatasourceAddCommand extends ShellCommand {
     @Argument(index = 0, name = "name", required = true, description = "The new datasource's name")
     String name;

@@ -9,6 +9,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Removes a datasource's registration. */
 @Service
 @Command(scope = "center", name = "datasource-remove", description = "Remove a datasource's registration")
+@Changes
 public final class DatasourceRemoveCommand extends ShellCommand {
     @Argument(name = "name", required = true, description = "The datasource")
     @Completion(DatasourceCompleter.class)

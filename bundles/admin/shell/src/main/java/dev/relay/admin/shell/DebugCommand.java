@@ -29,6 +29,12 @@ public final class DebugCommand extends ShellCommand {
     String state;
 
     @Override
+    @Nullable
+    String change() {
+        return rules == null ? null : rules + " " + state;
+    }
+
+    @Override
     void run(PrintStream out) {
         if (rules != null) {
             if (!rules.matches("(?i)(transform|route)s?") || state == null || !state.matches("(?i)on|off|true|false")) {

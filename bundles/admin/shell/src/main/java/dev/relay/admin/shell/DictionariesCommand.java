@@ -1,7 +1,7 @@
 package dev.relay.admin.shell;
 
-import dev.relay.host.admin.AdminException;
-import dev.relay.host.config.Suggestions;
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.RuleReports;
 import dev.relay.host.rules.RuleReport;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -26,15 +26,9 @@ public final class DictionariesCommand extends ListingCommand {
 
     @Override
     void run(PrintStream out) throws IOException {
-        List<RuleReport.Dictionary> all = relay().rules().report().dictionaries();
-        List<RuleReport.Dictionary> chosen = all.stream()
-                .filter(dictionary -> name == null || name.equals(dictionary.name()))
-                .toList();
-        if (name != null && chosen.isEmpty()) {
-            throw new AdminException("there is no dictionary \"" + name + "\""
-                    + Suggestions.ifClose(
-                            name, all.stream().map(RuleReport.Dictionary::name).toList()));
-        } else if (name != null && !json) {
+        List<RuleReport.Dictionary> chosen =
+                RuleReports.dictionaries(relay().rules().report(), name);
+        if (name != null && !json) {
             out.println(Listing.printable(name) + " {");
             chosen.get(0)
                     .declarations()
@@ -46,14 +40,7 @@ public final class DictionariesCommand extends ListingCommand {
             out.println("}");
             return;
         }
-        Listing listing = new Listing("name", "file", "extends", "declares", "assigns");
-        chosen.forEach(each -> listing.add(
-                each.name(),
-                each.file(),
-                each.parents(),
-                each.declarations(),
-                json ? each.assignments() : each.assignments().keySet()));
-        print(listing, out);
+        print(RuleReports.dictionaries(chosen, json), out);
     }
 
     private static String quoted(String field) {

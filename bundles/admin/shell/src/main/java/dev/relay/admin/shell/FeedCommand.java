@@ -1,12 +1,14 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.Reports;
 import dev.relay.host.admin.FeedEdit;
 import java.io.PrintStream;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Option;
 
 /** A command that changes a feed, and says how it then stands. */
+@Changes
 public abstract class FeedCommand extends ShellCommand {
     @Option(
             name = "--transient",
@@ -15,12 +17,6 @@ public abstract class FeedCommand extends ShellCommand {
 
     void edit(FeedEdit.Action action, String id, Map<String, String> values, PrintStream out) {
         relay().feeds().edit(new FeedEdit(action, id, values, !unsaved));
-        out.println(Listing.printable("The feed " + id + " is "
-                + relay().status().feeds().stream()
-                        .filter(feed -> feed.id().equals(id))
-                        .findFirst()
-                        .map(feed -> feed.state().toString().toLowerCase(Locale.ROOT)
-                                + (feed.reason().isEmpty() ? "" : ": " + feed.reason()))
-                        .orElse("removed")));
+        out.println(Listing.printable(Reports.feedInWords(id, relay().status())));
     }
 }

@@ -1,7 +1,7 @@
 package dev.relay.admin.shell;
 
-import dev.relay.host.admin.FeedStatus;
-import dev.relay.host.admin.InputCounts;
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.Reports;
 import java.io.IOException;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Argument;
@@ -27,33 +27,6 @@ public final class FeedsCommand extends ListingCommand {
             print(options, out);
             return;
         }
-        Listing listing = new Listing(
-                "feed",
-                "plugin",
-                "version",
-                "state",
-                "sessions",
-                "accepted",
-                "dropped",
-                "rejected",
-                "repeats",
-                "reason",
-                "lastError");
-        for (FeedStatus feed : relay().status().feeds()) {
-            InputCounts counts = feed.counts();
-            listing.add(
-                    feed.id(),
-                    feed.plugin(),
-                    feed.version(),
-                    feed.state(),
-                    feed.sessions(),
-                    counts.accepted(),
-                    counts.dropped(),
-                    counts.rejected(),
-                    counts.repeats(),
-                    feed.reason(),
-                    feed.lastError());
-        }
-        print(listing, out);
+        print(Reports.feeds(relay().status().feeds()), out, "received");
     }
 }

@@ -1,5 +1,8 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.Reports;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.link.SequencedBatch;
 import dev.relay.host.admin.AdminException;
@@ -12,14 +15,13 @@ import dev.relay.protocol.text.LineWriter;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Instant;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.jspecify.annotations.Nullable;
 
 /** Shows, verifies and dumps the journal, and lets Centers past its damage. */
 @Service
@@ -56,18 +58,10 @@ public final class JournalCommand extends ListingCommand {
         }
     }
 
-    static Map<String, Object> summary(JournalState journal) {
-        Map<String, Object> summary = new LinkedHashMap<>();
-        summary.put("id", journal.id());
-        summary.put("epoch", HexFormat.of().toHexDigits(journal.epoch()));
-        summary.put("folder", journal.settings().folder().toString());
-        summary.put("guaranteed", journal.settings().guaranteed());
-        summary.put("first", journal.first());
-        summary.put("last", journal.last());
-        summary.put("bytes", journal.bytes());
-        summary.put("maxBytes", journal.settings().maxBytes());
-        summary.put("whenFull", journal.settings().whenFull());
-        return summary;
+    @Override
+    @Nullable
+    String change() {
+        return skipDamaged ? "--skip-damaged" : null;
     }
 
     static String inWords(JournalState journal) {
@@ -84,7 +78,7 @@ public final class JournalCommand extends ListingCommand {
         Listing segments = new Listing("file", "first", "last", "bytes");
         journal.segments().forEach(each -> segments.add(each.file(), each.first(), each.last(), each.bytes()));
         if (json) {
-            Map<String, Object> all = summary(journal);
+            Map<String, Object> all = Reports.journal(journal);
             all.put("segments", segments.objects());
             all.put("damage", listing(journal.damage()).objects());
             Json.print(all, out);
@@ -93,7 +87,7 @@ public final class JournalCommand extends ListingCommand {
         out.println("Journal " + journal.id() + " in "
                 + Listing.printable(journal.settings().folder().toString()));
         out.println(inWords(journal) + "\n");
-        segments.print(out);
+        TextTable.print(segments, out);
         printDamage(journal.damage(), "", out);
     }
 

@@ -1,5 +1,7 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Listing;
 import java.io.IOException;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Option;
@@ -9,11 +11,12 @@ public abstract class ListingCommand extends ShellCommand {
     @Option(name = "--json", description = "Print JSON")
     boolean json;
 
-    void print(Listing listing, PrintStream out) throws IOException {
+    /** The table leaves out the last arguments' columns, which would make it too wide. */
+    void print(Listing listing, PrintStream out, String... onlyInJson) throws IOException {
         if (json) {
             Json.print(listing.objects(), out);
         } else {
-            listing.print(out);
+            TextTable.print(listing.without(onlyInJson), out);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.rules.RuleKind;
 import dev.relay.host.rules.RuleReport;

@@ -3,6 +3,7 @@ package dev.relay.admin.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.admin.view.Lines;
 import dev.relay.api.feed.Session;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.InputCounts;
@@ -19,6 +20,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Publishes one line. */
 @Service
 @Command(scope = "relay", name = "publish", description = "Publish one O or D line")
+@Changes
 public final class PublishCommand extends ShellCommand {
 
     @Option(name = "--login", description = "Who the event is from")

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Has a relay send the reference Center old events again. */
 @Service
 @Command(scope = "center", name = "replay", description = "Apply a relay's retained events to the tables again")
+@Changes
 public final class ReplayCommand extends ShellCommand {
     @Option(name = "--relay", description = "The relay's id, if there are several")
     @Completion(RelayCompleter.class)

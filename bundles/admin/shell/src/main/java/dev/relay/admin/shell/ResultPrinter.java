@@ -1,5 +1,7 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -53,7 +55,7 @@ final class ResultPrinter {
             Listing listing = new Listing(columns.toArray(String[]::new));
             page.forEach(row -> listing.add(
                     columns.stream().map(column -> row.getOrDefault(column, "")).toArray()));
-            listing.print(out);
+            TextTable.print(listing, out);
         }
         if (out.checkError()) {
             throw new AdminException("nobody reads the result");

@@ -1,6 +1,5 @@
 package dev.relay.admin.shell;
 
-import dev.relay.host.admin.AdminException;
 import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleKind;
 import java.io.PrintStream;
@@ -17,9 +16,7 @@ public final class RouteAddCommand extends RouteCommand {
 
     @Override
     void run(PrintStream out) {
-        if (centers == null) {
-            throw new AdminException("give --centers: a comma list, * for all, or '' for none");
-        }
+
         edit(RuleKind.ROUTE, RuleEdit.Action.ADD, name, out);
     }
 }

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleKind;
 import java.io.PrintStream;
@@ -12,6 +13,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Removes a route. */
 @Service
 @Command(scope = "relay", name = "route-remove", description = "Remove a route from its file, and put that in force")
+@Changes
 public final class RouteRemoveCommand extends ShellCommand {
     @Argument(name = "name", required = true, description = "The route")
     @Completion(RouteCompleter.class)

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleKind;
 import java.io.PrintStream;
@@ -12,6 +13,7 @@ import org.apache.karaf.shell.support.completers.StringsCompleter;
 import org.jspecify.annotations.Nullable;
 
 /** A command that writes a transform or a route. An option that is left out keeps its field as it is. */
+@Changes
 public abstract class RuleCommand extends ShellCommand {
     @Option(name = "--priority", description = "The lowest runs first; a new rule goes last")
     @Nullable

@@ -1,10 +1,10 @@
 package dev.relay.admin.shell;
 
-import dev.relay.host.rules.RuleKind;
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.RuleReports;
 import dev.relay.host.rules.RuleReport;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.Map;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
@@ -15,41 +15,12 @@ public final class RulesCommand extends ListingCommand {
     @Override
     void run(PrintStream out) throws IOException {
         RuleReport report = relay().rules().report();
-        Listing listing = new Listing(
-                "kind",
-                "name",
-                "priority",
-                "line",
-                "types",
-                "expression",
-                "then",
-                "matched",
-                "dropped",
-                "missed",
-                "errors",
-                "lastError");
-        for (RuleReport.Rule rule : report.rules()) {
-            Map<String, String> fields = rule.fields();
-            listing.add(
-                    rule.kind(),
-                    rule.name(),
-                    Long.valueOf(fields.get("Priority")),
-                    rule.line(),
-                    fields.get("ObjectTypes"),
-                    fields.get("Expression"),
-                    fields.get(rule.kind() == RuleKind.ROUTE ? "RouteList" : "Dictionary"),
-                    rule.matched(),
-                    rule.dropped(),
-                    rule.missed(),
-                    rule.errors(),
-                    rule.lastError());
-        }
-        print(listing, out);
+        print(RuleReports.rules(report.rules()), out, "fields");
         if (!json && !report.drops().isEmpty()) {
             Listing drops = new Listing("type", "dropped");
             report.drops().forEach(drops::add);
             out.println();
-            drops.print(out);
+            TextTable.print(drops, out);
         }
     }
 }

@@ -2,6 +2,8 @@ package dev.relay.admin.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.center.CenterTables;
 import dev.relay.host.config.Suggestions;
@@ -68,7 +70,7 @@ public final class SelectCommand extends ListingCommand {
                     .map(column -> object.getOrDefault(column, ""))
                     .toArray());
         }
-        listing.print(out);
+        TextTable.print(listing, out);
         if (selection.total() > selection.rows().size()) {
             out.println(selection.rows().size() + " of " + selection.total() + " rows; --limit shows more");
         }

@@ -14,15 +14,11 @@ final class Services {
     private Services() {}
 
     static Administration relay(BundleContext context) {
-        return find(context, Administration.class)
-                .orElseThrow(
-                        () -> new AdminException("the relay is not running; see feature:list relay and bundle:diag"));
+        return find(context, Administration.class).orElseThrow(() -> new AdminException(Administration.ABSENT));
     }
 
     static Bridges bridges(BundleContext context) {
-        return find(context, Bridges.class)
-                .orElseThrow(
-                        () -> new AdminException("the bridge is not running; feature:install relay-bridge starts it"));
+        return find(context, Bridges.class).orElseThrow(() -> new AdminException(Bridges.ABSENT));
     }
 
     static CenterTables center(BundleContext context) {

@@ -1,11 +1,21 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.ChangeLog;
+import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Administration;
 import dev.relay.host.center.CenterRequests;
 import dev.relay.host.config.Causes;
+import dev.relay.host.config.Secrets;
 import java.io.PrintStream;
+import java.lang.reflect.Field;
+import java.security.Principal;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import javax.security.auth.Subject;
 import org.apache.karaf.shell.api.action.Action;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Reference;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
@@ -15,15 +25,46 @@ public abstract class ShellCommand implements Action {
     @Reference
     BundleContext context;
 
+    @Reference
+    org.apache.karaf.shell.api.console.Session shell;
+
     abstract void run(PrintStream out) throws Exception;
+
+    /** Returns what the log of changes says after the command's name; null if this run changes nothing. */
+    @Nullable
+    String change() throws IllegalAccessException {
+        if (!getClass().isAnnotationPresent(Changes.class)) {
+            return null;
+        }
+        for (Field field : getClass().getDeclaredFields()) {
+            Argument argument = field.getAnnotation(Argument.class);
+            if (argument != null && argument.index() == 0 && field.get(this) != null) {
+                return Secrets.masked(field.get(this).toString());
+            }
+        }
+        return "";
+    }
 
     @Override
     public final @Nullable Object execute() throws Exception {
         // Karaf names the thread after the whole command line, and the log shows that name.
         Thread thread = Thread.currentThread();
         thread.setName(thread.getName().split("\\s", 2)[0]);
-        try {
+        Callable<Boolean> work = () -> {
             run(System.out);
+            return true;
+        };
+        try {
+            String change = change();
+            if (change == null) {
+                work.call();
+            } else {
+                Command command = getClass().getAnnotation(Command.class);
+                ChangeLog.record(
+                        user() + " in the shell",
+                        (command.scope() + ":" + command.name() + " " + change).strip(),
+                        work);
+            }
         } catch (AdminException e) {
             throw new AdminException(Listing.printable(Causes.describe(e)), e);
         }
@@ -36,6 +77,22 @@ public abstract class ShellCommand implements Action {
 
     CenterRequests requests() {
         return Services.requests(context);
+    }
+
+    /** Tells whether a person is at the other end, and not a script. */
+    boolean isInteractive() {
+        return shell.getTerminal() != null;
+    }
+
+    /** Returns who logged in. The shell's variable USER would not do, since anyone can set it. */
+    @SuppressWarnings("removal") // Karaf keeps its user there, and Java 17 has no other way to read it.
+    static String user() {
+        return Stream.ofNullable(Subject.getSubject(java.security.AccessController.getContext()))
+                .flatMap(subject -> subject.getPrincipals().stream())
+                .filter(principal -> principal.getClass().getSimpleName().equals("UserPrincipal"))
+                .map(Principal::getName)
+                .findFirst()
+                .orElse("a local user");
     }
 
     static int checkedLimit(int limit) {

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.center.CenterRequests;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
         scope = "center",
         name = "snapshot",
         description = "Replace the tables of the snapshot types with the relay's current rows")
+@Changes
 public final class SnapshotCommand extends ListingCommand {
     @Option(name = "--relay", description = "Only from the relay with this id")
     @Completion(RelayCompleter.class)

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.center.CenterTables;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -18,7 +19,7 @@ public final class TablesCommand extends ListingCommand {
                 .forEach(table ->
                         listing.add(table.type(), table.rows(), table.bytes(), table.refused(), table.columns()));
         if (!json) {
-            StatusCommand.printProblems(center.problems(), out);
+            TextTable.printProblems(center.problems(), out);
         }
         print(listing, out);
     }

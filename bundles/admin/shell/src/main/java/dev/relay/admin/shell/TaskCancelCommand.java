@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.config.Causes;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Argument;
@@ -12,6 +13,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
         scope = "relay",
         name = "task-cancel",
         description = "Stop a LoadFile, Replay or other task, whoever started it")
+@Changes
 public final class TaskCancelCommand extends ShellCommand {
     @Argument(name = "session", required = true, description = "The task's session; relay:sessions lists them")
     long session;

@@ -2,6 +2,7 @@ package dev.relay.admin.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.InputCounts;
 import dev.relay.host.admin.RunningTask;
@@ -20,6 +21,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A command that runs a task, with a progress bar, until it ends or Ctrl-C stops it. */
+@Changes
 public abstract class TaskCommand extends ShellCommand {
     private static final int BAR_CHARS = 24;
     private static final long REDRAW_MS = 500;

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.rules.RuleEdit;
 import dev.relay.host.rules.RuleKind;
 import java.io.PrintStream;
@@ -15,6 +16,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
         scope = "relay",
         name = "transform-remove",
         description = "Remove a transform from its file, and put that in force")
+@Changes
 public final class TransformRemoveCommand extends ShellCommand {
     @Argument(name = "name", required = true, description = "The transform")
     @Completion(TransformCompleter.class)

@@ -1,15 +1,14 @@
 package dev.relay.admin.shell;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.relay.api.event.BatchWriter;
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Lines;
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.RuleReports;
 import dev.relay.host.rules.Explanation;
 import dev.relay.host.rules.RuleKind;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Completion;
@@ -35,15 +34,14 @@ public final class TryCommand extends ListingCommand {
 
     @Override
     void run(PrintStream out) throws IOException {
-        BatchWriter event = new BatchWriter().login("shell");
+        Explanation explanation;
         try {
-            Lines.parse(line.getBytes(UTF_8), "shell", event);
+            explanation = RuleReports.explain(relay().rules(), line, folder == null ? null : Path.of(folder));
         } catch (IllegalArgumentException e) {
             throw Lines.refusal(line, e);
         }
-        Explanation explanation = relay().rules().explain(event.batch(), folder == null ? null : Path.of(folder));
         if (json) {
-            printJson(explanation, out);
+            Json.print(RuleReports.explanation(explanation), out);
             return;
         }
         String subject = "";
@@ -65,21 +63,5 @@ public final class TryCommand extends ListingCommand {
         if (explanation.outputs().isEmpty() && explanation.rejections().isEmpty()) {
             out.println("Dropped: no transform takes it");
         }
-    }
-
-    private static void printJson(Explanation explanation, PrintStream out) throws IOException {
-        Listing steps = new Listing("kind", "rule", "event", "outcome");
-        explanation.steps().forEach(step -> steps.add(step.kind(), step.rule(), step.event(), step.outcome()));
-        Listing outputs = new Listing("line", "centers");
-        explanation.outputs().forEach(output -> outputs.add(output.line(), output.centers()));
-        Json.print(
-                new TreeMap<>(Map.of(
-                        "steps",
-                        steps.objects(),
-                        "outputs",
-                        outputs.objects(),
-                        "deadLetters",
-                        explanation.rejections())),
-                out);
     }
 }

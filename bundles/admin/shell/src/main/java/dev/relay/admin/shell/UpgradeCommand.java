@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.Deployments;
 import java.io.PrintStream;
@@ -16,6 +17,7 @@ import org.apache.karaf.shell.support.completers.FileCompleter;
         scope = "relay",
         name = "upgrade",
         description = "Install a jar or KAR while data flows, and go back if it does not work")
+@Changes
 public final class UpgradeCommand extends ShellCommand {
     @Argument(name = "file", required = true, description = "The jar or KAR, on the relay's host")
     @Completion(FileCompleter.class)

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Listing;
 import dev.relay.api.datasource.Operation;
 import dev.relay.api.link.Answer;
 import java.io.PrintStream;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Uploads a file's rows to a datasource. */
 @Service
 @Command(scope = "center", name = "upload", description = "Store a file's rows in a datasource's table: all, or none")
+@Changes
 public final class UploadCommand extends ShellCommand {
     @Option(name = "--timeout", description = "How long it may take")
     String timeout = "60s";

@@ -1,5 +1,6 @@
 package dev.relay.admin.shell;
 
+import dev.relay.admin.view.Reports;
 import dev.relay.host.admin.Problem;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -28,9 +29,9 @@ public final class ValidateCommand extends ListingCommand {
     void run(PrintStream out) throws IOException {
         List<Problem> problems = relay().rules().validate(folder == null ? null : Path.of(folder));
         if (json) {
-            print(StatusCommand.listing(problems), out);
+            print(Reports.problems(problems), out);
         } else {
-            StatusCommand.printProblems(problems, out);
+            TextTable.printProblems(problems, out);
             out.println(
                     problems.stream().anyMatch(problem -> problem.severity() == Problem.Severity.ERROR)
                             ? "Not valid"

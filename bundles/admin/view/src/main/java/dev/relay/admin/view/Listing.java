@@ -1,47 +1,45 @@
-package dev.relay.admin.shell;
+package dev.relay.admin.view;
 
-import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.karaf.shell.support.table.ShellTable;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows under named columns. In JSON the names are the keys. */
-final class Listing {
-    private static final int MAX_CELL_CHARS = 200;
+public final class Listing {
+
     private static final int MAX_CHARS = 32 << 20;
 
     private final List<String> columns;
     private long chars;
     private final List<List<@Nullable Object>> rows = new ArrayList<>();
 
-    Listing(String... columns) {
+    public Listing(String... columns) {
         this.columns = List.of(columns);
     }
 
-    void add(@Nullable Object... cells) {
+    public void add(@Nullable Object... cells) {
         rows.add(Arrays.asList(cells));
         for (Object cell : cells) {
             chars += cell instanceof String text ? text.length() : 0;
         }
     }
 
-    int size() {
+    public int size() {
         return rows.size();
     }
 
     /** Tells whether there are fewer rows than the limit, and their text is not yet a burden on the relay's heap. */
-    boolean hasRoom(int limit) {
+    public boolean hasRoom(int limit) {
         return rows.size() < limit && chars < MAX_CHARS;
     }
 
-    List<Map<String, @Nullable Object>> objects() {
+    public List<Map<String, @Nullable Object>> objects() {
         List<Map<String, @Nullable Object>> objects = new ArrayList<>();
         for (List<@Nullable Object> row : rows) {
             Map<String, @Nullable Object> object = new LinkedHashMap<>();
@@ -53,16 +51,26 @@ final class Listing {
         return objects;
     }
 
-    void print(PrintStream out) {
-        ShellTable table = new ShellTable().forceAscii().emptyTableText("(none)");
-        columns.forEach(name -> table.column(cell(name)));
-        rows.forEach(
-                row -> table.addRow().addContent(row.stream().map(Listing::cell).toArray()));
-        table.print(out, true);
+    public List<String> columns() {
+        return columns;
+    }
+
+    public List<List<@Nullable Object>> rows() {
+        return rows;
+    }
+
+    /** Returns the listing without these columns. */
+    public Listing without(String... hidden) {
+        int[] kept = IntStream.range(0, columns.size())
+                .filter(column -> !List.of(hidden).contains(columns.get(column)))
+                .toArray();
+        Listing narrow = new Listing(IntStream.of(kept).mapToObj(columns::get).toArray(String[]::new));
+        rows.forEach(row -> narrow.add(IntStream.of(kept).mapToObj(row::get).toArray()));
+        return narrow;
     }
 
     /** Spells out whatever would move the cursor, or change the terminal or the direction of its text. */
-    static String printable(String text) {
+    public static String printable(String text) {
         StringBuilder safe = new StringBuilder();
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -78,18 +86,10 @@ final class Listing {
         return safe.toString();
     }
 
-    static String size(long bytes) {
+    public static String size(long bytes) {
         int power = Math.min(4, (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10);
         return power == 0
                 ? bytes + " B"
                 : String.format(Locale.ROOT, "%.1f %siB", bytes / Math.pow(1024, power), " KMGT".charAt(power));
-    }
-
-    private static String cell(@Nullable Object value) {
-        String text = String.valueOf(value);
-        if (value instanceof Collection<?> || value instanceof Map<?, ?>) {
-            text = text.substring(1, text.length() - 1);
-        }
-        return printable(text.length() > MAX_CELL_CHARS ? text.substring(0, MAX_CELL_CHARS) + "..." : text);
     }
 }

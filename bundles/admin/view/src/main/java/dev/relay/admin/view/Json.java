@@ -1,4 +1,4 @@
-package dev.relay.admin.shell;
+package dev.relay.admin.view;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -12,32 +12,36 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Prints maps, lists and field values as one line of JSON, in ASCII so that no terminal can spoil it. */
-final class Json {
+/** Reads JSON, and prints maps, lists, listings and field values as one line of it, in ASCII so that no terminal can spoil it. */
+public final class Json {
+    private static final int MAX_DEPTH = 32;
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .build();
 
     /** An array that is printed as it is made. */
-    record Items(Stream<?> stream) {}
+    public record Items(Stream<?> stream) {}
 
     private Json() {}
 
-    static void print(Object value, PrintStream out) throws IOException {
+    public static void print(Object value, PrintStream out) throws IOException {
         try (JsonGenerator json = FACTORY.createGenerator(out)) {
             write(value, json);
         }
         out.println();
     }
 
-    static String text(Object value) {
+    public static String text(Object value) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = FACTORY.createGenerator(text)) {
             write(value, json);
@@ -45,6 +49,50 @@ final class Json {
             throw new UncheckedIOException(e);
         }
         return text.toString();
+    }
+
+    /** Reads one document as maps, lists, strings, exact numbers, booleans and nulls, or throws {@link IllegalArgumentException}. */
+    public static @Nullable Object parse(byte[] document) {
+        try (JsonParser parser = FACTORY.createParser(document)) {
+            parser.nextToken();
+            Object value = read(parser, 0);
+            if (parser.nextToken() != null) {
+                throw new IllegalArgumentException("the JSON goes on after its end");
+            }
+            return value;
+        } catch (IOException e) {
+            // The parser's own message would quote the text, which may be a secret.
+            throw new IllegalArgumentException(
+                    "the JSON is malformed"
+                            + (e instanceof JsonProcessingException at && at.getLocation() != null
+                                    ? " at column " + at.getLocation().getColumnNr()
+                                    : ""),
+                    e);
+        }
+    }
+
+    private static @Nullable Object read(JsonParser parser, int depth) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token == null || depth > MAX_DEPTH) {
+            throw new IllegalArgumentException(
+                    token == null ? "the JSON is empty" : "the JSON is nested deeper than " + MAX_DEPTH);
+        } else if (token == JsonToken.START_OBJECT) {
+            Map<String, @Nullable Object> members = new LinkedHashMap<>();
+            for (String name; (name = parser.nextFieldName()) != null; ) {
+                parser.nextToken();
+                members.put(name, read(parser, depth + 1));
+            }
+            return members;
+        } else if (token == JsonToken.START_ARRAY) {
+            List<@Nullable Object> items = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                items.add(read(parser, depth + 1));
+            }
+            return items;
+        } else if (token.isNumeric()) {
+            return parser.getDecimalValue();
+        }
+        return token.isBoolean() ? parser.getBooleanValue() : token == JsonToken.VALUE_NULL ? null : parser.getText();
     }
 
     private static void write(@Nullable Object value, JsonGenerator json) throws IOException {
@@ -55,6 +103,8 @@ final class Json {
                 write(member.getValue(), json);
             }
             json.writeEndObject();
+        } else if (value instanceof Listing listing) {
+            write(listing.objects(), json);
         } else if (value instanceof Collection<?> items) {
             write(new Items(items.stream()), json);
         } else if (value instanceof Items items) {

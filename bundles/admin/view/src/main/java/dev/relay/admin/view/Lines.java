@@ -1,4 +1,4 @@
-package dev.relay.admin.shell;
+package dev.relay.admin.view;
 
 import dev.relay.api.event.BatchWriter;
 import dev.relay.host.admin.AdminException;
@@ -6,13 +6,13 @@ import dev.relay.protocol.text.LineException;
 import dev.relay.protocol.text.LineParser;
 
 /** Reads the one line that a command is given. */
-final class Lines {
+public final class Lines {
     private static final int MAX_LINE_BYTES = 1 << 20;
 
     private Lines() {}
 
     /** Writes the line's event, or throws {@link IllegalArgumentException} with the cause. */
-    static void parse(byte[] line, String login, BatchWriter out) {
+    public static void parse(byte[] line, String login, BatchWriter out) {
         try {
             if (line.length > MAX_LINE_BYTES) {
                 throw new LineException("the line is longer than the limit of " + MAX_LINE_BYTES + " bytes");
@@ -23,7 +23,7 @@ final class Lines {
         }
     }
 
-    static AdminException refusal(String line, IllegalArgumentException cause) {
+    public static AdminException refusal(String line, IllegalArgumentException cause) {
         return new AdminException(
                 cause.getMessage() + (line.contains("|") ? "" : "; put the whole line in single quotes"), cause);
     }

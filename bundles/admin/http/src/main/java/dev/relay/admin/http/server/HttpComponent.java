@@ -1,0 +1,59 @@
+package dev.relay.admin.http.server;
+
+import dev.relay.admin.http.Site;
+import dev.relay.admin.http.tools.Tools;
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.Bridges;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.admin.Reporter;
+import dev.relay.host.config.Folders;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+
+/** Runs the server in Karaf. It outlives core, so that it can say that core is away. */
+@Component(immediate = true)
+public final class HttpComponent implements Reporter {
+    private final List<Site> sites = new CopyOnWriteArrayList<>();
+    private final HttpKeeper keeper;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    volatile @Nullable Administration relay;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    volatile @Nullable Bridges bridges;
+
+    @Activate
+    public HttpComponent(BundleContext context) {
+        Folders folders =
+                new Folders(Path.of(context.getProperty("karaf.base")), Path.of(context.getProperty("karaf.etc")));
+        keeper = new HttpKeeper(folders, sites, new Tools(() -> relay, () -> bridges));
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return keeper.problems();
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addSite(Site site) {
+        sites.add(site);
+    }
+
+    void removeSite(Site site) {
+        sites.remove(site);
+    }
+
+    @Deactivate
+    void deactivate() {
+        keeper.close();
+    }
+}

@@ -1,0 +1,134 @@
+package dev.relay.admin.http.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.admin.http.Reply;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One connection, which has one request at a time. It runs on the event loop. */
+@SuppressWarnings("FutureReturnValueIgnored") // A write or close that fails ends the connection anyway.
+final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
+    /** For reading a reply and sending the whole of the next request. */
+    private static final int PATIENCE_SECONDS = 30;
+
+    private static final Map<String, String> GUARDS = Map.of(
+            "Content-Security-Policy",
+                    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+            "X-Content-Type-Options", "nosniff",
+            "Referrer-Policy", "same-origin",
+            "Cache-Control", "no-store");
+
+    private final Gate gate;
+    private final Executor workers;
+    private final Set<HttpConnection> all;
+    private @Nullable ChannelHandlerContext context;
+
+    /** Null while a request is being answered. */
+    private @Nullable Future<?> deadline;
+
+    HttpConnection(Gate gate, Executor workers, Set<HttpConnection> all) {
+        super(false);
+        this.gate = gate;
+        this.workers = workers;
+        this.all = all;
+    }
+
+    boolean isIdle() {
+        return deadline != null;
+    }
+
+    HttpConnection evict() {
+        all.remove(this);
+        requireNonNull(context).close();
+        return this;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) {
+        context = added;
+        all.add(this);
+        awaitRequest(added);
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext removed) {
+        all.remove(this);
+        stopWaiting();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext channel, Throwable cause) {
+        channel.close();
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext channel, FullHttpRequest request) {
+        if (!isIdle() || !channel.channel().isWritable()) {
+            request.release();
+            channel.close();
+            return;
+        }
+        stopWaiting();
+        all.remove(this);
+        all.add(this);
+        InetSocketAddress local = (InetSocketAddress) channel.channel().localAddress();
+        InetSocketAddress remote = (InetSocketAddress) channel.channel().remoteAddress();
+        try {
+            workers.execute(() -> {
+                Reply reply = Reply.error(
+                                400, "the request is malformed, or its line or headers are past 4 KiB and 8 KiB")
+                        .with("Connection", "close");
+                try {
+                    reply = request.decoderResult().isSuccess() ? gate.answer(request, local, remote) : reply;
+                } finally {
+                    request.release();
+                    sendSoon(channel, reply);
+                }
+            });
+        } catch (RejectedExecutionException full) {
+            request.release();
+            sendSoon(channel, Reply.error(503, "too many requests are waiting"));
+        }
+    }
+
+    private void sendSoon(ChannelHandlerContext channel, Reply reply) {
+        FullHttpResponse response = new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(reply.status()), Unpooled.wrappedBuffer(reply.body()));
+        GUARDS.forEach(response.headers()::set);
+        reply.headers().forEach(response.headers()::set);
+        HttpUtil.setContentLength(response, reply.body().remaining());
+        if (channel.channel().isActive()) {
+            channel.executor().execute(() -> {
+                awaitRequest(channel);
+                channel.writeAndFlush(response);
+            });
+        }
+    }
+
+    private void awaitRequest(ChannelHandlerContext channel) {
+        deadline = channel.executor().schedule(() -> channel.close(), PATIENCE_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private void stopWaiting() {
+        if (deadline != null) {
+            deadline.cancel(false);
+            deadline = null;
+        }
+    }
+}

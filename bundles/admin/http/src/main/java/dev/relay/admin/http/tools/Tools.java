@@ -1,0 +1,97 @@
+package dev.relay.admin.http.tools;
+
+import dev.relay.admin.http.Caller;
+import dev.relay.admin.http.Toolbox;
+import dev.relay.admin.view.ChangeLog;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.BridgeStatus;
+import dev.relay.host.admin.Bridges;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.Secrets;
+import dev.relay.host.config.Suggestions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All the tools, and the one place where a caller's role is checked and a change is logged. */
+public final class Tools implements Toolbox {
+    private final Supplier<@Nullable Administration> relay;
+    private final Supplier<@Nullable Bridges> bridges;
+    private final Map<String, Tool> byName = new LinkedHashMap<>();
+
+    public Tools(Supplier<@Nullable Administration> relay, Supplier<@Nullable Bridges> bridges) {
+        this.relay = relay;
+        this.bridges = bridges;
+        Stream.of(
+                        new StatusTools(this).all(),
+                        new FeedTools(this).all(),
+                        new RuleTools(this).all(),
+                        new DataTools(this).all())
+                .flatMap(List::stream)
+                .forEach(tool -> byName.put(tool.name(), tool));
+    }
+
+    @Override
+    public List<Map<String, Object>> describe() {
+        return byName.values().stream().map(Tool::describe).toList();
+    }
+
+    @Override
+    public Map<String, ?> call(String name, @Nullable Object given, Caller caller, String via) throws Refusal {
+        Tool tool = byName.get(name);
+        if (tool == null) {
+            throw new Refusal(404, "there is no tool \"" + name + "\"" + Suggestions.ifClose(name, byName.keySet()));
+        }
+        String who = caller + " through " + via;
+        boolean changes = tool.effect() != Tool.Effect.READS;
+        if (caller.role() == Caller.Role.NONE || (changes && caller.role() != Caller.Role.ADMIN)) {
+            ChangeLog.note(who, name, "refused");
+            throw new Refusal(403, name + " changes the relay, which the read-only token may not");
+        }
+        try {
+            Arguments arguments = new Arguments(tool.parameters(), given);
+            return changes
+                    ? ChangeLog.record(
+                            who,
+                            name + subject(tool, arguments),
+                            () -> tool.work().apply(arguments))
+                    : tool.work().apply(arguments);
+        } catch (AdminException | IllegalArgumentException e) {
+            throw new Refusal(400, Causes.describe(e));
+        } catch (Exception e) {
+            throw new IllegalStateException(name + " failed", e);
+        }
+    }
+
+    @Override
+    public Administration relay() {
+        return Optional.ofNullable(relay.get()).orElseThrow(() -> new AdminException(Administration.ABSENT));
+    }
+
+    @Override
+    public List<BridgeStatus> bridges() {
+        return Optional.ofNullable(bridges.get()).map(Bridges::status).orElse(List.of());
+    }
+
+    Bridges requireBridges() {
+        return Optional.ofNullable(bridges.get()).orElseThrow(() -> new AdminException(Bridges.ABSENT));
+    }
+
+    static Map<String, ?> said(String message) {
+        return Map.of("message", message);
+    }
+
+    /** Options may hold secrets, so only the other arguments that a tool needs are logged. */
+    private static String subject(Tool tool, Arguments arguments) {
+        return tool.parameters().stream()
+                .filter(parameter -> parameter.required() && parameter.kind() != Parameter.Kind.OBJECT)
+                .map(parameter -> " " + Secrets.masked(arguments.text(parameter.name())))
+                .collect(Collectors.joining());
+    }
+}

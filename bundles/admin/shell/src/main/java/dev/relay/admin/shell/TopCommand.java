@@ -1,0 +1,107 @@
+package dev.relay.admin.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.admin.view.Json;
+import dev.relay.admin.view.Listing;
+import dev.relay.admin.view.Reports;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.InputCounts;
+import dev.relay.host.admin.RelayStatus;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.jspecify.annotations.Nullable;
+
+/** Shows rates and lag, again and again. */
+@Service
+@Command(scope = "relay", name = "top", description = "Show live rates and lag; Ctrl-C stops")
+public final class TopCommand extends ListingCommand {
+    private static final String CLEAR_SCREEN = "\u001b[H\u001b[2J";
+
+    @Option(name = "--interval", description = "The time between two screens")
+    String interval = "1s";
+
+    @Option(name = "--count", description = "Stop after so many screens; by default never, or after one in a script")
+    @Nullable
+    Long count;
+
+    @Override
+    void run(PrintStream out) throws IOException {
+        long pauseMs = Values.duration("--interval", interval).toMillis();
+        if (pauseMs < 100) {
+            throw new AdminException("--interval must be at least 100ms");
+        }
+        RelayStatus before = relay().status();
+        for (long left = requireNonNullElse(count, isInteractive() ? Long.MAX_VALUE : 1);
+                left > 0 && !out.checkError();
+                left--) {
+            try {
+                Thread.sleep(pauseMs);
+            } catch (InterruptedException ctrlC) {
+                return;
+            }
+            RelayStatus now = relay().status();
+            show(before, now, out);
+            before = now;
+        }
+    }
+
+    private void show(RelayStatus before, RelayStatus now, PrintStream out) throws IOException {
+        double seconds = (double) now.uptime().minus(before.uptime()).toNanos() / 1e9;
+        Listing feeds = new Listing(
+                "feed", "state", "sessions", "received/s", "accepted/s", "dropped/s", "rejected/s", "received");
+        for (FeedStatus feed : now.feeds()) {
+            InputCounts counts = feed.counts();
+            InputCounts old = before.feeds().stream()
+                    .filter(was -> was.id().equals(feed.id()))
+                    .findFirst()
+                    .orElse(feed)
+                    .counts();
+            feeds.add(
+                    feed.id(),
+                    feed.state(),
+                    feed.sessions(),
+                    rate(counts.received() - old.received(), seconds),
+                    rate(counts.accepted() - old.accepted(), seconds),
+                    rate(counts.dropped() - old.dropped(), seconds),
+                    rate(counts.rejected() - old.rejected(), seconds),
+                    counts.received());
+        }
+        Listing centers = new Listing("center", "state", "routed/s", "delivered/s", "pending", "refused", "cut");
+        for (CenterStatus center : now.centers()) {
+            CenterStatus old = before.centers().stream()
+                    .filter(was -> was.name().equals(center.name()))
+                    .findFirst()
+                    .orElse(center);
+            centers.add(
+                    center.name(),
+                    center.state(),
+                    rate(center.routed() - old.routed(), seconds),
+                    rate(center.delivered() - old.delivered(), seconds),
+                    center.pending(),
+                    center.refused(),
+                    center.cut());
+        }
+        if (json) {
+            Json.print(
+                    new TreeMap<>(
+                            Map.of("problems", Reports.problems(now.problems()), "feeds", feeds, "centers", centers)),
+                    out);
+        } else {
+            out.print(isInteractive() ? CLEAR_SCREEN : "");
+            StatusCommand.print(now, List.of(feeds, centers), out);
+        }
+    }
+
+    private static long rate(long events, double seconds) {
+        return Math.max(0, Math.round((double) events / seconds));
+    }
+}

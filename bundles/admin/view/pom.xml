@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.relay</groupId>
+    <artifactId>relay-bundles</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>relay-view</artifactId>
+  <description>The reports that the shell, the console and MCP share</description>
+
+  <properties>
+    <bundle.name>dev.relay.admin.view</bundle.name>
+  </properties>
+
+  <dependencies>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-host</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-protocol</artifactId></dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,97 @@
+package dev.relay.admin.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.relay.api.event.BatchWriter;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.RuleAdministration;
+import dev.relay.host.config.Suggestions;
+import dev.relay.host.rules.Explanation;
+import dev.relay.host.rules.RuleKind;
+import dev.relay.host.rules.RuleReport;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The rules, and what they would make of a line. */
+public final class RuleReports {
+    private RuleReports() {}
+
+    public static List<RuleReport.Dictionary> dictionaries(RuleReport report, @Nullable String name) {
+        List<RuleReport.Dictionary> chosen = report.dictionaries().stream()
+                .filter(dictionary -> name == null || name.equals(dictionary.name()))
+                .toList();
+        if (name != null && chosen.isEmpty()) {
+            throw new AdminException("there is no dictionary \"" + name + "\""
+                    + Suggestions.ifClose(
+                            name,
+                            report.dictionaries().stream()
+                                    .map(RuleReport.Dictionary::name)
+                                    .toList()));
+        }
+        return chosen;
+    }
+
+    public static Listing dictionaries(List<RuleReport.Dictionary> dictionaries, boolean withExpressions) {
+        Listing listing = new Listing("name", "file", "extends", "declares", "assigns");
+        dictionaries.forEach(each -> listing.add(
+                each.name(),
+                each.file(),
+                each.parents(),
+                each.declarations(),
+                withExpressions ? each.assignments() : each.assignments().keySet()));
+        return listing;
+    }
+
+    public static Listing rules(List<RuleReport.Rule> rules) {
+        Listing listing = new Listing(
+                "kind",
+                "name",
+                "priority",
+                "line",
+                "types",
+                "expression",
+                "then",
+                "matched",
+                "dropped",
+                "missed",
+                "errors",
+                "lastError",
+                "fields");
+        for (RuleReport.Rule rule : rules) {
+            Map<String, String> fields = rule.fields();
+            listing.add(
+                    rule.kind(),
+                    rule.name(),
+                    Long.valueOf(fields.get("Priority")),
+                    rule.line(),
+                    fields.get("ObjectTypes"),
+                    fields.get("Expression"),
+                    fields.get(rule.kind() == RuleKind.ROUTE ? "RouteList" : "Dictionary"),
+                    rule.matched(),
+                    rule.dropped(),
+                    rule.missed(),
+                    rule.errors(),
+                    rule.lastError(),
+                    fields);
+        }
+        return listing;
+    }
+
+    /** Throws {@link IllegalArgumentException} for a line that cannot be read. */
+    public static Explanation explain(RuleAdministration rules, String line, @Nullable Path folder) {
+        BatchWriter event = new BatchWriter().login("shell");
+        Lines.parse(line.getBytes(UTF_8), "shell", event);
+        return rules.explain(event.batch(), folder);
+    }
+
+    public static Map<String, Object> explanation(Explanation explanation) {
+        Listing steps = new Listing("kind", "rule", "event", "outcome");
+        explanation.steps().forEach(step -> steps.add(step.kind(), step.rule(), step.event(), step.outcome()));
+        Listing outputs = new Listing("line", "centers");
+        explanation.outputs().forEach(output -> outputs.add(output.line(), output.centers()));
+        return new TreeMap<>(Map.of("steps", steps, "outputs", outputs, "deadLetters", explanation.rejections()));
+    }
+}

@@ -1,0 +1,115 @@
+package dev.relay.admin.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.relay.admin.http.Reply;
+import dev.relay.admin.http.Site;
+import dev.relay.admin.http.Toolbox;
+import dev.relay.admin.http.Visit;
+import dev.relay.admin.view.Json;
+import dev.relay.host.config.Causes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.osgi.service.component.annotations.Component;
+
+/** The console's files, its login, and the tools that it calls. */
+@Component
+public final class ConsoleSite implements Site {
+    private static final String API = "/api/";
+    private static final Set<String> OPEN = Set.of("/login", "/console.css");
+    private static final Set<String> FILES =
+            Set.of("/console.css", "/console.js", "/dom.js", "/flow.js", "/plot.js", "/panels.js", "/probes.js");
+    private static final Map<String, String> TYPES =
+            Map.of("html", "text/html", "css", "text/css", "js", "text/javascript");
+
+    @Override
+    public boolean serves(String path) {
+        return path.equals("/")
+                || path.equals("/logout")
+                || path.startsWith(API)
+                || OPEN.contains(path)
+                || FILES.contains(path);
+    }
+
+    @Override
+    public boolean isOpen(String path) {
+        return OPEN.contains(path);
+    }
+
+    @Override
+    public Reply unauthorized(String path) {
+        return path.equals("/") ? page(401, "/login.html", "") : Site.super.unauthorized(path);
+    }
+
+    @Override
+    public Reply answer(Visit visit) {
+        String path = visit.path();
+        boolean post = visit.method().equals("POST");
+        if (path.startsWith(API)) {
+            return call(visit);
+        } else if (post && path.equals("/login")) {
+            String cookie = visit.logIn(tokenIn(visit.body()));
+            return cookie == null ? page(401, "/login.html", "wrong") : home(cookie);
+        } else if (post && path.equals("/logout")) {
+            return home(visit.logOut());
+        } else if (!visit.method().matches("GET|HEAD") || path.equals("/logout")) {
+            return Reply.error(405, "this path does not take that method");
+        }
+        return FILES.contains(path)
+                ? page(200, path, "")
+                : page(
+                        200,
+                        path.equals("/") ? "/console.html" : "/login.html",
+                        visit.caller().role().name().toLowerCase(Locale.ROOT));
+    }
+
+    private static Reply call(Visit visit) {
+        Reply refusal = visit.unlessJsonPost();
+        try {
+            return refusal != null
+                    ? refusal
+                    : Reply.json(
+                            200,
+                            visit.tools()
+                                    .call(
+                                            visit.path().substring(API.length()),
+                                            visit.body().length == 0 ? null : Json.parse(visit.body()),
+                                            visit.caller(),
+                                            "the console"));
+        } catch (Toolbox.Refusal e) {
+            return Reply.error(e.status(), Causes.describe(e));
+        } catch (IllegalArgumentException e) {
+            return Reply.error(400, Causes.describe(e));
+        }
+    }
+
+    private static String tokenIn(byte[] form) {
+        try {
+            return URLDecoder.decode(new String(form, UTF_8).replaceFirst("^token=", ""), UTF_8)
+                    .strip();
+        } catch (IllegalArgumentException malformed) {
+            return "";
+        }
+    }
+
+    private static Reply home(String cookie) {
+        return Reply.empty(303).with("Location", "./").with("Set-Cookie", cookie);
+    }
+
+    /** The mode becomes the class of the page's body, and is never a user's text. */
+    private static Reply page(int status, String file, String mode) {
+        try (InputStream in = requireNonNull(ConsoleSite.class.getResourceAsStream(file.substring(1)))) {
+            String text = new String(in.readAllBytes(), UTF_8).replace("<body>", "<body class=\"" + mode + "\">");
+            return Reply.of(
+                    status, TYPES.get(file.substring(file.indexOf('.') + 1)) + "; charset=utf-8", text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

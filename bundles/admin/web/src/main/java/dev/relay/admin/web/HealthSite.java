@@ -1,0 +1,74 @@
+package dev.relay.admin.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.relay.admin.http.Reply;
+import dev.relay.admin.http.Site;
+import dev.relay.admin.http.Visit;
+import dev.relay.admin.view.Reports;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Problem;
+import dev.relay.host.admin.RelayStatus;
+import dev.relay.host.config.Causes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Component;
+
+/** Answers probes. Each path has the same body, and fails on its own condition. */
+@Component
+public final class HealthSite implements Site {
+    /** Core is away for a moment in an upgrade, which is no reason to have the process killed. */
+    private static final Duration LONGEST_ABSENCE = Duration.ofMinutes(1);
+
+    private static final Map<String, String> CONDITIONS =
+            Map.of("/health", "healthy", "/health/live", "live", "/health/ready", "ready");
+
+    private @Nullable Long absentSinceNs;
+
+    @Override
+    public boolean serves(String path) {
+        return CONDITIONS.containsKey(path);
+    }
+
+    @Override
+    public boolean isOpen(String path) {
+        return true;
+    }
+
+    @Override
+    public Reply answer(Visit visit) {
+        Map<String, Object> body;
+        try {
+            RelayStatus status = visit.tools().relay().status();
+            body = Map.of(
+                    "live",
+                    isLive(true),
+                    "ready",
+                    status.ready(),
+                    "healthy",
+                    status.healthy(),
+                    "reasons",
+                    Reports.problems(status.problems()));
+        } catch (AdminException away) {
+            body = Map.of(
+                    "live",
+                    isLive(false),
+                    "ready",
+                    false,
+                    "healthy",
+                    false,
+                    "reasons",
+                    Reports.problems(List.of(Problem.error(Causes.describe(away)))));
+        }
+        return Reply.json(Boolean.TRUE.equals(body.get(CONDITIONS.get(visit.path()))) ? 200 : 503, new TreeMap<>(body));
+    }
+
+    private synchronized boolean isLive(boolean coreAnswers) {
+        Long since = coreAnswers ? null : requireNonNullElse(absentSinceNs, System.nanoTime());
+        absentSinceNs = since;
+        return since == null || System.nanoTime() - since < LONGEST_ABSENCE.toNanos();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.relay.admin.web;
+
+import dev.relay.admin.http.Reply;
+import dev.relay.admin.http.Site;
+import dev.relay.admin.http.Visit;
+import dev.relay.host.admin.AdminException;
+import dev.relay.host.admin.Administration;
+import dev.relay.host.admin.BridgeStatus;
+import dev.relay.host.admin.CenterStatus;
+import dev.relay.host.admin.FeedStatus;
+import dev.relay.host.admin.RelayStatus;
+import dev.relay.host.journal.JournalState;
+import dev.relay.host.rules.RuleReport;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Component;
+
+/** The metrics. Labels are only names that an admin has configured, never types or logins that publishers choose. */
+@Component
+public final class MetricsSite implements Site {
+    @Override
+    public boolean serves(String path) {
+        return path.equals("/metrics");
+    }
+
+    @Override
+    public Reply answer(Visit visit) throws IOException {
+        Administration relay = visit.tools().relay();
+        RelayStatus status = relay.status();
+        return Families.of(status)
+                .flag("healthy", "there is no error", RelayStatus::healthy)
+                .flag("ready", "input is being taken", RelayStatus::ready)
+                .gauge("uptime_seconds", "Time since core started", all ->
+                        (double) all.uptime().toSeconds())
+                .counter("dead_letters", "Dead letters that were ever stored", RelayStatus::lastDeadLetter)
+                .gauge("heap_used_bytes", "The Java heap in use", all -> (double)
+                        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed())
+                .gauge("heap_max_bytes", "The limit of the Java heap", all ->
+                        (double) Runtime.getRuntime().maxMemory())
+                .gauge(
+                        "threads",
+                        "Live threads",
+                        all -> ManagementFactory.getThreadMXBean().getThreadCount())
+                .forEach(Stream.ofNullable(status.journal()).toList(), journal -> List.of())
+                .gauge(
+                        "journal_bytes",
+                        "What counts towards the cap, with delivered batches that are retained",
+                        JournalState::bytes)
+                .gauge("journal_max_bytes", "The cap", journal ->
+                        (double) journal.settings().maxBytes())
+                .gauge("journal_first_sequence", "The oldest sequence number that is kept", JournalState::first)
+                .gauge("journal_last_sequence", "The newest sequence number", JournalState::last)
+                .forEach(status.feeds(), feed -> List.of("feed", feed.id()))
+                .flag("feed_up", "it is running", feed -> feed.state() == FeedStatus.State.RUNNING)
+                .flag("feed_stopped", "an admin has stopped it", feed -> feed.state() == FeedStatus.State.STOPPED)
+                .gauge("feed_sessions", "Open sessions", FeedStatus::sessions)
+                .counter("feed_received", "Inputs: accepted + dropped + rejected + repeats", feed ->
+                        (double) feed.counts().received())
+                .counter("feed_accepted", "Inputs that went on to a Center", feed ->
+                        (double) feed.counts().accepted())
+                .counter("feed_dropped", "Inputs that the rules dropped", feed ->
+                        (double) feed.counts().dropped())
+                .counter("feed_rejected", "Inputs that became dead letters", feed ->
+                        (double) feed.counts().rejected())
+                .counter("feed_repeats", "Inputs that had been taken before", feed ->
+                        (double) feed.counts().repeats())
+                .forEach(status.centers(), center -> List.of("center", center.name()))
+                .flag("center_up", "it is connected", center -> center.state() == CenterStatus.State.CONNECTED)
+                .gauge("center_lag", "Sequence numbers between its cursor and the journal's end", CenterStatus::lag)
+                .counter("center_routed", "Events for it: acknowledged + pending + refused + cut", CenterStatus::routed)
+                .counter("center_acknowledged", "Events that it took", CenterStatus::delivered)
+                .gauge("center_pending", "Events that it is owed", CenterStatus::pending)
+                .counter("center_refused", "Events that it refused", CenterStatus::refused)
+                .counter("center_cut", "Events that it will never get", CenterStatus::cut)
+                .forEach(rulesOf(relay), rule -> List.of("kind", rule.kind().toString(), "rule", rule.name()))
+                .counter("rule_matched", "Events that met its condition", RuleReport.Rule::matched)
+                .counter("rule_dropped", "Events that went nowhere after it", RuleReport.Rule::dropped)
+                .counter("rule_errors", "Failures of its expressions", RuleReport.Rule::errors)
+                .forEach(visit.tools().bridges(), bridge -> List.of("bridge", bridge.name()))
+                .flag("bridge_up", "both ends are connected", bridge -> bridge.state() == BridgeStatus.State.RUNNING)
+                .counter("bridge_received", "Messages of its topics", BridgeStatus::received)
+                .counter("bridge_delivered", "Messages that the destination took", BridgeStatus::delivered)
+                .counter("bridge_filtered", "Messages that its filter turned down", BridgeStatus::filtered)
+                .counter("bridge_looped", "Messages that had been at the destination before", BridgeStatus::looped)
+                .counter("bridge_rejected", "Messages that became dead letters", BridgeStatus::rejected)
+                .counter("bridge_dropped", "Messages that were cut at its bound", BridgeStatus::dropped)
+                .gauge("bridge_lag", "Messages that wait", BridgeStatus::lag)
+                .reply();
+    }
+
+    private static List<RuleReport.Rule> rulesOf(Administration relay) {
+        try {
+            return relay.rules().report().rules();
+        } catch (AdminException noneInForce) {
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.relay.itests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.relay.admin.view.Json;
+import dev.relay.harness.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Headless Chromium, driven over the WebDriver protocol. It can reach no host but this one. */
+final class Browser implements AutoCloseable {
+    private final Web driver;
+    private final Process process;
+    private final String session;
+
+    Browser(Path folder) throws IOException, InterruptedException {
+        Path chromium = Programs.require("chromium");
+        driver = new Web(Ports.free(), folder);
+        process = Programs.start(
+                Files.createDirectories(folder),
+                Map.of(),
+                Programs.require("chromedriver").toString(),
+                "--port=" + driver.port());
+        await().until(() -> Ports.isOpen(driver.port()));
+        List<String> flags = List.of(
+                "--headless",
+                "--no-sandbox",
+                "--disable-gpu",
+                "--disable-dev-shm-usage",
+                "--no-proxy-server",
+                "--disable-background-networking",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--user-data-dir=" + folder.resolve("profile"));
+        Map<String, Object> wanted = Map.of(
+                "goog:chromeOptions",
+                Map.of("binary", chromium.toString(), "args", flags),
+                "goog:loggingPrefs",
+                Map.of("browser", "SEVERE"),
+                "timeouts",
+                Map.of("implicit", 10_000));
+        session = "/session/"
+                + ((Map<?, ?>) ask("/session", Map.of("capabilities", Map.of("alwaysMatch", wanted)))).get("sessionId");
+    }
+
+    void open(String url) throws IOException, InterruptedException {
+        ask(session + "/url", Map.of("url", url));
+    }
+
+    void type(String selector, String text) throws IOException, InterruptedException {
+        ask(element(selector) + "/value", Map.of("text", text));
+    }
+
+    void click(String selector) throws IOException, InterruptedException {
+        ask(element(selector) + "/click", Map.of());
+    }
+
+    void confirm() throws IOException, InterruptedException {
+        ask(session + "/alert/accept", Map.of());
+    }
+
+    String evaluate(String expression) throws IOException, InterruptedException {
+        return String.valueOf(
+                ask(session + "/execute/sync", Map.of("script", "return " + expression, "args", List.of())));
+    }
+
+    String text(String selector) throws IOException, InterruptedException {
+        return evaluate("document.querySelector('" + selector + "')?.innerText ?? ''");
+    }
+
+    void awaitText(String selector, String pattern) {
+        await().pollInterval(Duration.ofMillis(200))
+                .untilAsserted(() -> assertThat(text(selector)).containsPattern(pattern));
+    }
+
+    String errors() throws IOException, InterruptedException {
+        return String.valueOf(ask(session + "/se/log", Map.of("type", "browser")));
+    }
+
+    void screenshot(int width, int height, Path file) throws IOException, InterruptedException {
+        ask(
+                session + "/goog/cdp/execute",
+                Map.of(
+                        "cmd",
+                        "Emulation.setDeviceMetricsOverride",
+                        "params",
+                        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false)));
+        evaluate("scrollTo(0, 0)");
+        Files.write(file, Base64.getDecoder().decode((String) ask(session + "/screenshot", null)));
+    }
+
+    @Override
+    public void close() {
+        List<ProcessHandle> all = Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                .toList();
+        all.forEach(ProcessHandle::destroyForcibly);
+        process.onExit().join();
+    }
+
+    private String element(String selector) throws IOException, InterruptedException {
+        return session + "/element/"
+                + ((Map<?, ?>) ask(session + "/element", Map.of("using", "css selector", "value", selector)))
+                        .values()
+                        .iterator()
+                        .next();
+    }
+
+    private Object ask(String path, Map<String, ?> body) throws IOException, InterruptedException {
+        var response = driver.send(path, "", body == null ? null : Json.text(body));
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+        return ((Map<?, ?>) Json.parse(response.body().getBytes(UTF_8))).get("value");
+    }
+}
