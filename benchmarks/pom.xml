@@ -9,9 +9,19 @@
   <artifactId>relay-benchmarks</artifactId>
   <description>Drives the real distribution over TCP. benchmarks/run runs it; the build only compiles it.</description>
 
+  <properties>
+    <camel.version>4.22.3</camel.version>
+  </properties>
+
   <dependencies>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-itests</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-center-library</artifactId></dependency>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>${kafka.version}</version></dependency>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-server</artifactId><version>${kafka.version}</version></dependency>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-server-common</artifactId><version>${kafka.version}</version></dependency>
+    <dependency><groupId>org.apache.camel</groupId><artifactId>camel-main</artifactId><version>${camel.version}</version></dependency>
+    <dependency><groupId>org.apache.camel</groupId><artifactId>camel-netty</artifactId><version>${camel.version}</version></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>runtime</scope></dependency>
     <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>osgi.annotation</artifactId><scope>provided</scope></dependency>
   </dependencies>
@@ -19,16 +29,13 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
         <executions>
           <execution>
-            <goals><goal>shade</goal></goals>
-            <configuration>
-              <outputFile>${project.build.directory}/benchmarks.jar</outputFile>
-              <filters>
-                <filter><artifact>*:*</artifact><excludes><exclude>META-INF/**</exclude></excludes></filter>
-              </filters>
-            </configuration>
+            <goals><goal>build-classpath</goal></goals>
+            <phase>package</phase>
+            <configuration><outputFile>${project.build.directory}/classpath</outputFile></configuration>
           </execution>
         </executions>
       </plugin>

@@ -16,6 +16,11 @@
 
   <dependencies>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-core</artifactId></dependency>
+    <dependency><groupId>dev.relay</groupId><artifactId>relay-center</artifactId></dependency>
+    <dependency>
+      <groupId>dev.relay</groupId><artifactId>relay-http</artifactId>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-transform</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-socket</artifactId></dependency>
     <dependency><groupId>dev.relay</groupId><artifactId>relay-file</artifactId></dependency>

@@ -2,18 +2,23 @@ package dev.relay.benchmarks;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.relay.protocol.text.LineSplitter;
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
+import dev.relay.protocol.text.LineException;
+import dev.relay.protocol.text.LineParser;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 
-/** A Center that takes realtime lines as a resuming relay would, with one reply for each read. */
-final class LineSink extends Sink implements LineSplitter.Lines {
+/** A Center that takes realtime lines. Where they are numbered it answers as a resuming relay would, once for each read. */
+final class LineSink extends Sink {
     private final ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-    private long sequence;
-    private long nowNs;
+    private final LineParser parser = new LineParser();
+    private final BatchWriter events = new BatchWriter();
 
     LineSink() throws IOException {
         Thread thread = new Thread(this::serve, "line-sink");
@@ -21,9 +26,29 @@ final class LineSink extends Sink implements LineSplitter.Lines {
         thread.start();
     }
 
+    int port() {
+        return server.getLocalPort();
+    }
+
     @Override
     String address() {
-        return "ami://127.0.0.1:" + server.getLocalPort();
+        return "ami://127.0.0.1:" + port();
+    }
+
+    @Override
+    Batch decode(byte[] bytes, int from, int to) {
+        events.clear();
+        for (int start = from, end = from; end < to; end++) {
+            if (bytes[end] == '\n') {
+                try {
+                    parser.parseEvent(Arrays.copyOfRange(bytes, start, end), "", events);
+                } catch (LineException e) {
+                    throw new IllegalStateException(new String(bytes, start, end - start, US_ASCII), e);
+                }
+                start = end + 1;
+            }
+        }
+        return events.batch();
     }
 
     @Override
@@ -31,33 +56,19 @@ final class LineSink extends Sink implements LineSplitter.Lines {
         server.close();
     }
 
-    @Override
-    public boolean line(byte[] bytes, int from, int to) {
-        if (bytes[from] == 'O') {
-            sequence = numberAt(bytes, from + 2);
-            int key = from;
-            while (bytes[key] != 'n') {
-                key++;
-            }
-            arrivals.row((int) numberAt(bytes, key + 2), nowNs);
-        }
-        return true;
-    }
-
-    @Override
-    public boolean skipped(byte[] start, String reason) {
-        throw new IllegalStateException(reason);
-    }
-
     private void serve() {
         byte[] buffer = new byte[256 << 10];
         try (Socket socket = server.accept()) {
             socket.setTcpNoDelay(true);
-            LineSplitter splitter = new LineSplitter(1024);
-            for (int count; (count = socket.getInputStream().read(buffer)) > 0; ) {
-                nowNs = System.nanoTime();
-                splitter.split(buffer, 0, count, this);
-                socket.getOutputStream().write(("M@0|Q=" + sequence + "|S=0|M=\"OK\"\n").getBytes(US_ASCII));
+            for (int length = 0, count;
+                    (count = socket.getInputStream().read(buffer, length, buffer.length - length)) > 0; ) {
+                length += count;
+                int whole = LineEnds.afterLast(buffer, length);
+                if (whole > 0) {
+                    take(buffer, whole, socket.getOutputStream());
+                    length -= whole;
+                    System.arraycopy(buffer, whole, buffer, 0, length);
+                }
             }
         } catch (IOException e) {
             if (!server.isClosed()) {
@@ -66,11 +77,17 @@ final class LineSink extends Sink implements LineSplitter.Lines {
         }
     }
 
-    private static long numberAt(byte[] bytes, int from) {
-        long number = 0;
-        for (int at = from; bytes[at] != '|'; at++) {
-            number = number * 10 + bytes[at] - '0';
+    private void take(byte[] lines, int length, OutputStream replies) throws IOException {
+        int last = LineEnds.afterLast(lines, length - 1);
+        if (lines[0] != 'L') {
+            keep(lines, 0, length, LineEnds.count(lines, length));
         }
-        return number;
+        if (lines[0] == 'L' || lines[last + 1] == '#') {
+            long number = 0;
+            for (int at = last + 2; lines[0] != 'L' && lines[at] != '|'; at++) {
+                number = number * 10 + lines[at] - '0';
+            }
+            replies.write(("M@0|Q=" + number + "|S=0|M=\"OK\"\n").getBytes(US_ASCII));
+        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.relay.benchmarks;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.relay.api.event.EventReader;
 import dev.relay.client.center.CenterServer;
@@ -39,7 +38,6 @@ final class LoadRate {
                             "ami.relay.guaranteed.messaging.enabled=true",
                             "ami.relay.journal.max.size=1GiB",
                             "ami.log.messages.max.files=2")
-                    .javaOptions("-Xmx512m " + requireNonNullElse(System.getenv("RELAY_JAVA_OPTS"), ""))
                     .start();
             long rows = write(relay.home().resolve("large.csv"), LARGE_BYTES, Long.MAX_VALUE) / 10 * 10;
             write(relay.home().resolve("small.csv"), Long.MAX_VALUE, rows / 10);
@@ -52,7 +50,7 @@ final class LoadRate {
             }
             System.out.printf(
                     Locale.ROOT,
-                    "%nLoadFile: %,d rows of a 1 GB CSV in %.1f s, %,.0fk rows/s; a tenth of them in %.1f s%n",
+                    "LoadFile: %,d rows of a 1 GB CSV in %.1f s, %,.0fk rows/s; a tenth of them in %.1f s%n",
                     rows,
                     large.median(),
                     (double) rows / large.median() / 1e3,

@@ -1,21 +1,39 @@
 package dev.relay.benchmarks;
 
+import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
 import dev.relay.api.event.EventReader;
 import dev.relay.client.center.CenterServer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.locks.LockSupport;
 
 /** A Center on the Center library. */
 final class ProtocolSink extends Sink {
     private final CenterServer server;
+    private final BatchWriter copy = new BatchWriter();
+    private volatile boolean stuck;
 
-    ProtocolSink() throws IOException {
-        server = CenterServer.onPort(0).start(delivery -> {
-            Arrivals run = arrivals;
-            long nowNs = System.nanoTime();
-            for (EventReader event = delivery.reader(); event.next(); ) {
-                run.row(event.getInt(0), nowNs);
-            }
-        });
+    ProtocolSink() {
+        try {
+            server = CenterServer.onPort(0).start(delivery -> {
+                while (stuck) {
+                    LockSupport.parkNanos(100_000_000);
+                }
+                copy.clear();
+                for (EventReader event = delivery.reader(); event.next(); ) {
+                    copy.write(event);
+                }
+                Batch batch = copy.batch();
+                keep(batch.array(), batch.offset(), batch.length(), batch.size());
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void stopReading() {
+        stuck = true;
     }
 
     @Override
@@ -24,7 +42,13 @@ final class ProtocolSink extends Sink {
     }
 
     @Override
+    Batch decode(byte[] bytes, int from, int to) {
+        return Batch.wrap(bytes, from, to - from);
+    }
+
+    @Override
     public void close() {
         server.close();
+        stuck = false;
     }
 }

@@ -10,22 +10,30 @@ final class Samples {
 
     void add(double value) {
         values.add(value);
-        Collections.sort(values);
     }
 
-    void clear() {
-        values.clear();
+    int size() {
+        return values.size();
+    }
+
+    boolean isEmpty() {
+        return values.isEmpty();
+    }
+
+    double get(int round) {
+        return values.get(round);
     }
 
     double median() {
-        return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;
+        List<Double> sorted = values.stream().sorted().toList();
+        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 
     double min() {
-        return values.get(0);
+        return Collections.min(values);
     }
 
     double max() {
-        return values.get(values.size() - 1);
+        return Collections.max(values);
     }
 }

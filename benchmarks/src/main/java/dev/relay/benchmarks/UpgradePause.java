@@ -7,6 +7,7 @@ import dev.relay.harness.Bundles;
 import dev.relay.harness.Distribution;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Measures how long a Center gets no row of a feed while its plugin is upgraded. */
@@ -20,8 +21,7 @@ final class UpgradePause {
 
     private UpgradePause() {}
 
-    /** Returns the longest gap around each upgrade, in milliseconds. */
-    static Samples measure(Distribution relay) throws IOException, InterruptedException {
+    static void measure(Distribution relay) throws IOException, InterruptedException {
         UpgradePause pause = new UpgradePause();
         Samples gapsMs = new Samples();
         try (relay;
@@ -32,7 +32,6 @@ final class UpgradePause {
             relay.configure(
                             "ami.centers=sink=127.0.0.1:" + center.port(),
                             "ami.relay.guaranteed.messaging.enabled=true")
-                    .javaOptions("-Xmx512m")
                     .start();
             for (int minor = 0; minor <= UPGRADES; minor++) {
                 Bundles.counting(relay.home().resolve("counting.jar"), "2." + minor, "");
@@ -45,7 +44,11 @@ final class UpgradePause {
                 }
             }
         }
-        return gapsMs;
+        System.out.printf(
+                Locale.ROOT,
+                "Pause of a feed while its plugin is upgraded: median %.0f ms, longest %.0f ms%n",
+                gapsMs.median(),
+                gapsMs.max());
     }
 
     private void receive(Delivery delivery) {

@@ -9,6 +9,7 @@ import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -115,21 +116,17 @@ public final class Distribution implements AutoCloseable {
         return Files.exists(log) ? Files.readString(log) : "";
     }
 
-    /** Runs a diagnostic command of the JDK's on it. */
-    public String jcmd(String... words) throws IOException, InterruptedException {
-        return run(
-                "",
-                Stream.concat(
-                                Stream.of(
-                                        Path.of(System.getProperty("java.home"), "bin", "jcmd")
-                                                .toString(),
-                                        Long.toString(requireNonNull(process).pid())),
-                                Stream.of(words))
-                        .toArray(String[]::new));
+    public ProcessHandle process() {
+        return requireNonNull(process).toHandle();
     }
 
-    public Duration cpuTime() {
-        return requireNonNull(process).info().totalCpuDuration().orElseThrow();
+    /** Deletes a folder with all that is in it. */
+    public static void delete(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
     }
 
     /** Stops it in order. */

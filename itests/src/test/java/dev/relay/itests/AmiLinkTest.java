@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.relay.api.event.Event;
+import dev.relay.harness.Proxy;
 import dev.relay.host.admin.CenterStatus;
 import dev.relay.host.admin.SessionStatus;
 import dev.relay.host.journal.DeadLetter;

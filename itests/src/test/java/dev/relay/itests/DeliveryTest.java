@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.relay.api.event.Batch;
 import dev.relay.api.event.Event;
 import dev.relay.harness.Ports;
+import dev.relay.harness.Proxy;
 import dev.relay.host.admin.CenterStatus;
 import java.io.IOException;
 import java.nio.file.Files;

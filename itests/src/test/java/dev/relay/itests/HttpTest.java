@@ -108,6 +108,14 @@ class HttpTest extends WiredTest {
     }
 
     @Test
+    void aPortThatIsTakenLeavesTheOldOneOpenAndReplayReadsNoOtherFile() throws Exception {
+        relay.configure(settings("http.port=" + center.port));
+        await().untilAsserted(() -> assertThat(keeper.problems().toString()).contains("cannot listen for HTTP"));
+
+        assertThat(web.call("replay", "{'file':'relay.token'}")).contains("there is no file");
+    }
+
+    @Test
     void aLoginLastsUntilItIsEndedOrItsTokenIsReplaced() throws Exception {
         assertThat(web.send("/login", "", "token=wrong").statusCode()).isEqualTo(401);
         String first = logIn();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.relay.harness.Bundles;
 import dev.relay.harness.CountingFeed;
 import dev.relay.harness.Distribution;
+import dev.relay.harness.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,8 +62,9 @@ class UpgradeIT extends PackagedTest {
         assertThat(flow.connections).hasValue(1);
         await().until(() -> relayThreads() <= threads);
         await().untilAsserted(() -> {
-            relay.jcmd("GC.run");
-            assertThat(relay.jcmd("VM.class_hierarchy", CountingFeed.class.getName())
+            new Jvm(relay.process()).command("GC.run");
+            assertThat(new Jvm(relay.process())
+                            .command("VM.class_hierarchy", CountingFeed.class.getName())
                             .lines()
                             .filter(line -> line.contains("CountingFeed/")))
                     .hasSize(1);
@@ -179,7 +181,8 @@ class UpgradeIT extends PackagedTest {
     }
 
     private int relayThreads() throws IOException, InterruptedException {
-        return (int) relay.jcmd("Thread.print")
+        return (int) new Jvm(relay.process())
+                .command("Thread.print")
                 .lines()
                 .filter(line -> line.startsWith("\"relay-"))
                 .count();

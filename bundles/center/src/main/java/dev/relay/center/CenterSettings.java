@@ -16,7 +16,8 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code center.} keys of the configuration file, read and checked. */
-record CenterSettings(Options options, int port, @Nullable SSLContext tls, long maxBytes, List<String> warnings) {
+public record CenterSettings(
+        Options options, int port, @Nullable SSLContext tls, long maxBytes, List<String> warnings) {
     private static final String PREFIX = "center.";
     private static final List<Option> OPTIONS = Stream.concat(
                     Stream.of(
@@ -27,7 +28,7 @@ record CenterSettings(Options options, int port, @Nullable SSLContext tls, long 
                     Tls.SERVER_OPTIONS.stream())
             .toList();
 
-    static CenterSettings read(PropertyFile file) {
+    public static CenterSettings read(PropertyFile file) {
         try {
             Options options = Options.of(OPTIONS, file.under(PREFIX), file.root());
             long maxBytes = options.isSet("max.size")

@@ -101,6 +101,11 @@ public final class ReferenceCenter implements CenterTables, AutoCloseable {
     }
 
     @Override
+    public List<String> check(PropertyFile file) {
+        return CenterSettings.read(file).warnings();
+    }
+
+    @Override
     public synchronized void close() {
         ticker.shutdown();
         stopListening();

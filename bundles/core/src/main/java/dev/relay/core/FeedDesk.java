@@ -18,6 +18,7 @@ import dev.relay.host.config.Suggestions;
 import dev.relay.host.config.TextFile;
 import dev.relay.host.config.WatchedFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -106,7 +107,8 @@ final class FeedDesk implements FeedAdministration {
                     keep(edit, old, current);
                 }
             } catch (ConfigException e) {
-                throw new AdminException(e.getMessage() + "; nothing was changed", e);
+                throw new AdminException(
+                        Causes.describe(e).replaceFirst("^the command(:\\d+)?: ", "") + "; nothing was changed", e);
             } catch (IOException e) {
                 throw new AdminException("cannot write " + current.feedFile().name() + ": " + Causes.describe(e), e);
             }
@@ -139,12 +141,10 @@ final class FeedDesk implements FeedAdministration {
     private void save(FeedEdit edit, @Nullable FeedConfig old, RelayConfig current) throws IOException {
         FeedFile file = current.feedFile();
         if (current.feeds().stream().anyMatch(feed -> feed.id().equals(edit.id()))) {
-            throw new ConfigException(
-                    "the feed \"" + edit.id() + "\" is set in relay.cfg; change it there, or give --transient");
+            throw new ConfigException("the feed \"" + edit.id()
+                    + "\" is set in relay.cfg; change it there, or make the change transient");
         } else if (old != null && !saved.containsKey(edit.id())) {
-            if (edit.action() != FeedEdit.Action.REMOVE) {
-                throw new ConfigException("the feed \"" + edit.id() + "\" was never saved; give --transient");
-            }
+            // A feed that was never saved stays so.
             keep(edit, old, current);
             return;
         }
@@ -156,9 +156,21 @@ final class FeedDesk implements FeedAdministration {
                 check(feed, edit);
             }
         }
+        if (Files.exists(file.path()) && holdsSecret(file.parse(text, current.feeds()), edit)) {
+            TextFile.keepPrivate(file.path());
+        }
         TextFile.replace(file.path(), text);
         unsaved.remove(edit.id());
         readNow(current);
+    }
+
+    private boolean holdsSecret(List<FeedConfig> edited, FeedEdit edit) {
+        return edited.stream()
+                .filter(feed -> feed.id().equals(edit.id()))
+                .flatMap(feed ->
+                        feed.options().shown(connectors.handlers().find(feed.plugin()), connectors).entrySet().stream())
+                .anyMatch(option -> option.getValue().contains("***")
+                        && !edit.values().getOrDefault(option.getKey(), "${").startsWith("${"));
     }
 
     /** In a file an unknown option is a warning, but one that has just been typed is refused. */

@@ -43,6 +43,7 @@ import dev.relay.host.audit.MessageLog;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
+import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.WatchedFiles;
 import dev.relay.host.datasource.Operations;
 import dev.relay.host.datasource.Transfer;
@@ -462,12 +463,23 @@ public final class Relay implements AutoCloseable {
      * checked when it comes, and then fail only their own feed or link.
      */
     RelayConfig readConfig(@Nullable Path folder) {
-        RelayConfig read = ConfigReader.read(
-                folder == null
-                        ? folders
-                        : new Folders(folders.root(), folders.root().resolve(folder)));
+        RelayConfig read = ConfigReader.read(foldersOf(folder));
         read.checkWith(connectors);
         return read;
+    }
+
+    /** Has the other bundles that read {@code relay.cfg} check their keys, and returns their warnings. */
+    List<String> checkForOthers(@Nullable Path folder) {
+        PropertyFile file = PropertyFile.read(foldersOf(folder).configFile(), folders.root());
+        return reporters.stream()
+                .flatMap(reporter -> reporter.check(file).stream())
+                .toList();
+    }
+
+    private Folders foldersOf(@Nullable Path folder) {
+        return folder == null
+                ? folders
+                : new Folders(folders.root(), folders.root().resolve(folder));
     }
 
     List<String> warnings(RelayConfig current) {

@@ -160,7 +160,12 @@ final class RelayAdministration implements Administration {
 
     @Override
     public RunningTask startTask(String type, Map<String, String> arguments) {
-        return feeds.startTask(type, arguments);
+        return feeds.startTask(type, arguments, "shell", true);
+    }
+
+    @Override
+    public RunningTask startConfinedTask(String type, Map<String, String> arguments, String login) {
+        return feeds.startTask(type, arguments, login, false);
     }
 
     @Override

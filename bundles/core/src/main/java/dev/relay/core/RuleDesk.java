@@ -90,6 +90,7 @@ final class RuleDesk implements RuleAdministration {
                             report.errors().stream().map(Problem::error),
                             Stream.of(
                                             relay.warnings(config),
+                                            relay.checkForOthers(folder),
                                             config.checkFeedFile(relay.connectors()),
                                             report.warnings())
                                     .flatMap(List::stream)

@@ -87,8 +87,8 @@ public final class Feeds implements AutoCloseable {
     }
 
     /** Starts a task for an admin. */
-    public RunningTask startTask(String type, Map<String, String> arguments) {
-        return host.tasks().start(host, type, arguments, new TaskRun.Caller(SHELL, SHELL, true));
+    public RunningTask startTask(String type, Map<String, String> arguments, String login, boolean anyFile) {
+        return host.tasks().start(host, type, arguments, new TaskRun.Caller(login, login, anyFile));
     }
 
     /** Tells the rules that a session's events are ones that they have rejected for this reason. */

@@ -117,6 +117,8 @@ final class Courier {
     /** Sets the cursor, and returns where it was. */
     long seek(long passed, Journal open) throws IOException {
         refusals.store(open);
+        // Before the cursor moves, or those who wait for it would take the move for a delivery.
+        pipeline.deliveries().fail(cursor.passed() + 1, passed, name(), "an admin had Center " + name() + " skip it");
         long from;
         synchronized (this) {
             from = cursor.passed();

@@ -178,7 +178,8 @@ public final class Pipeline implements AutoCloseable {
             open.maintain();
             cursorMoved();
         }
-        return seek.inWords(confirmed);
+        return seek.inWords(confirmed)
+                + (!confirmed && target.equals("end") ? ", nor any that come before this is confirmed" : "");
     }
 
     public List<CenterStatus> centers() {

@@ -33,6 +33,7 @@ record Seek(String center, long from, long passed) {
         }
     }
 
+    /** Says what follows, or would. */
     String inWords(boolean done) {
         String verb = done ? " will " : " would ";
         return "Center " + center + verb

@@ -57,6 +57,9 @@ public interface Administration {
     /** Starts a task, which may read any file. */
     RunningTask startTask(String type, Map<String, String> arguments);
 
+    /** Starts one that may read only what a publisher's could. */
+    RunningTask startConfinedTask(String type, Map<String, String> arguments, String login);
+
     /** Cancels the task that has this session, whoever started it. */
     RunningTask cancelTask(long session);
 

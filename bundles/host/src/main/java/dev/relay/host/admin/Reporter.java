@@ -1,8 +1,14 @@
 package dev.relay.host.admin;
 
+import dev.relay.host.config.PropertyFile;
 import java.util.List;
 
 /** A service by which a bundle other than core adds to the relay's status. It must answer at once. */
 public interface Reporter {
     List<Problem> problems();
+
+    /** Checks its own keys in a {@code relay.cfg}. Returns the warnings, or throws {@link ConfigException}. */
+    default List<String> check(PropertyFile settings) {
+        return List.of();
+    }
 }

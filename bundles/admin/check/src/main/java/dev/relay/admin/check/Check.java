@@ -3,10 +3,12 @@ package dev.relay.admin.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.relay.admin.http.server.HttpSettings;
 import dev.relay.api.feed.FeedHandlerFactory;
 import dev.relay.api.format.Format;
 import dev.relay.api.function.RuleFunction;
 import dev.relay.api.link.CenterLinkFactory;
+import dev.relay.center.CenterSettings;
 import dev.relay.connector.amilink.AmiLinkFactory;
 import dev.relay.connector.centerlink.ProtocolLinkFactory;
 import dev.relay.connector.file.FileFeedFactory;
@@ -23,6 +25,7 @@ import dev.relay.host.admin.Origin;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
 import dev.relay.host.config.Globs;
+import dev.relay.host.config.PropertyFile;
 import dev.relay.host.rules.FunctionPlugin;
 import dev.relay.host.rules.RuleCompiler;
 import dev.relay.host.rules.RuleReport;
@@ -125,6 +128,9 @@ public final class Check {
         // They come first, since a misspelt key may be why the rules fail.
         List<String> more = new ArrayList<>(config.warningsWith(connectors));
         more.addAll(config.checkFeedFile(connectors));
+        PropertyFile file = PropertyFile.read(folders.configFile(), folders.root());
+        more.addAll(CenterSettings.read(file).warnings());
+        more.addAll(HttpSettings.read(file).warnings());
         more.forEach(warning -> print("WARNING: " + warning));
         RuleSource source = config.rules().read(null);
         RuleCompiler compiler = new CompilerComponent();
@@ -138,7 +144,7 @@ public final class Check {
                 + report.tables().size() + " lookup tables");
 
         List<RuleTest> tests = testFiles.stream()
-                .flatMap(file -> RuleTestFile.read(file, config.centerNames()).stream())
+                .flatMap(each -> RuleTestFile.read(each, config.centerNames()).stream())
                 .toList();
         int failed = 0;
         for (RuleTest test : tests) {

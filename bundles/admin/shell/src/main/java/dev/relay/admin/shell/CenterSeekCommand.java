@@ -3,6 +3,7 @@ package dev.relay.admin.shell;
 import dev.relay.admin.view.ChangeLog;
 import dev.relay.admin.view.Listing;
 import dev.relay.host.admin.AdminException;
+import java.io.IOException;
 import java.io.PrintStream;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -41,9 +42,7 @@ public final class CenterSeekCommand extends ShellCommand {
             String plan = Listing.printable(relay().seekCenter(name, to, false));
             if (!isInteractive()) {
                 throw new AdminException(plan + "; give --yes to do that");
-            } else if (!String.valueOf(shell.readLine(plan + ". Go on? (yes/no) ", null))
-                    .strip()
-                    .matches("(?i)y(es)?")) {
+            } else if (!agrees(plan)) {
                 out.println("Nothing was changed");
                 return;
             }
@@ -52,5 +51,15 @@ public final class CenterSeekCommand extends ShellCommand {
                 user() + " in the shell",
                 "relay:center-seek " + name + " " + to,
                 () -> relay().seekCenter(name, to, true))));
+    }
+
+    private boolean agrees(String plan) throws IOException {
+        try {
+            return String.valueOf(shell.readLine(plan + ". Go on? (yes/no) ", null))
+                    .strip()
+                    .matches("(?i)y(es)?");
+        } catch (RuntimeException ctrlCOrD) {
+            return false;
+        }
     }
 }

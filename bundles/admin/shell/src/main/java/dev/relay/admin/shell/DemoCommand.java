@@ -39,14 +39,14 @@ public final class DemoCommand extends ShellCommand {
         relay().feeds().edit(new FeedEdit(action, ID, Map.of("plugin", ID, "rate", rate, "autostart", "true"), false));
         out.println(Listing.printable(Reports.feedInWords(ID, relay().status())));
         if (!stop) {
-            out.print("""
+            out.printf("""
                     It sends DemoQuote and DemoTrade rows, and now and then a bad one, until relay:demo --stop or a restart. Try:
                       center:select DemoQuote        the live table
                       relay:top                      rates and lag
                       relay:tap 'qty > 900'          rows as they pass
                       relay:dead-letters             the bad ones
-                      feature:install relay-web      the console at http://localhost:8181, with the token in etc/relay.token
-                    """);
+                      feature:install relay-web      the console at http://localhost:%s, with the token in etc/relay.token
+                    """, relay().properties().getOrDefault("http.port", "8181"));
         }
     }
 }

@@ -28,7 +28,7 @@ public final class TapCommand extends ListingCommand {
     @Option(name = "--limit", description = "Stop after so many events")
     int limit = 100;
 
-    @Option(name = "--time", description = "Stop after this long; by default 1h, or 10s in a script")
+    @Option(name = "--time", description = "Stop after this long; by default 10m, or 10s in a script")
     @Nullable
     String time;
 
@@ -41,13 +41,16 @@ public final class TapCommand extends ListingCommand {
     @Override
     void run(PrintStream out) {
         checkedLimit(limit);
-        Duration duration = Values.duration("--time", requireNonNullElse(time, isInteractive() ? "1h" : "10s"));
+        Duration duration = Values.duration("--time", requireNonNullElse(time, isInteractive() ? "10m" : "10s"));
         try (Tap tap = relay().tap(!before, types, requireNonNullElse(filter, ""))) {
             Tapping.read(tap, duration, listing -> {
                 listing.objects().forEach(row -> out.println(json ? Json.text(row) : inWords(row)));
                 shown += listing.size();
+                // Only a write shows that the terminal has gone.
+                out.print(isInteractive() && !json ? "\r" : "");
                 return shown < limit && !out.checkError();
             });
+            Thread.interrupted(); // After Ctrl-C, nothing could be printed.
             (json ? System.err : out)
                     .println(shown + " shown, of " + tap.examined() + " looked at, of " + tap.passed() + " that passed"
                             + (tap.lastError().isEmpty()

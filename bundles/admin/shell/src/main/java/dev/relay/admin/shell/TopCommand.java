@@ -36,8 +36,8 @@ public final class TopCommand extends ListingCommand {
     @Override
     void run(PrintStream out) throws IOException {
         long pauseMs = Values.duration("--interval", interval).toMillis();
-        if (pauseMs < 100) {
-            throw new AdminException("--interval must be at least 100ms");
+        if (pauseMs < 100 || (count != null && count < 1)) {
+            throw new AdminException("--interval must be at least 100ms, and --count at least 1");
         }
         RelayStatus before = relay().status();
         for (long left = requireNonNullElse(count, isInteractive() ? Long.MAX_VALUE : 1);

@@ -60,8 +60,8 @@ public final class Json {
                 throw new IllegalArgumentException("the JSON goes on after its end");
             }
             return value;
-        } catch (IOException e) {
-            // The parser's own message would quote the text, which may be a secret.
+        } catch (IOException
+                | NumberFormatException e) { // The parser's own message would quote the text, which may be a secret.
             throw new IllegalArgumentException(
                     "the JSON is malformed"
                             + (e instanceof JsonProcessingException at && at.getLocation() != null

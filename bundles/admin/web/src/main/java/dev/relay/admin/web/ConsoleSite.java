@@ -81,7 +81,7 @@ public final class ConsoleSite implements Site {
                                             visit.path().substring(API.length()),
                                             visit.body().length == 0 ? null : Json.parse(visit.body()),
                                             visit.caller(),
-                                            "the console"));
+                                            visit.header("Authorization").isEmpty() ? "the console" : "/api"));
         } catch (Toolbox.Refusal e) {
             return Reply.error(e.status(), Causes.describe(e));
         } catch (IllegalArgumentException e) {

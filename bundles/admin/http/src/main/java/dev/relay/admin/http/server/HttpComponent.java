@@ -7,6 +7,7 @@ import dev.relay.host.admin.Bridges;
 import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.Reporter;
 import dev.relay.host.config.Folders;
+import dev.relay.host.config.PropertyFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,6 +42,11 @@ public final class HttpComponent implements Reporter {
     @Override
     public List<Problem> problems() {
         return keeper.problems();
+    }
+
+    @Override
+    public List<String> check(PropertyFile file) {
+        return HttpSettings.read(file).warnings();
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

@@ -11,6 +11,7 @@ import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.WatchedFiles;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,8 @@ import org.slf4j.LoggerFactory;
 public final class HttpKeeper implements Reporter, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpKeeper.class);
 
+    private static final Duration RETRY = Duration.ofSeconds(2);
+
     private final Folders folders;
     private final List<Site> sites;
     private final Toolbox tools;
@@ -35,8 +38,11 @@ public final class HttpKeeper implements Reporter, AutoCloseable {
     private final ScheduledExecutorService upkeep =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("relay-http-upkeep", true));
     private final Future<?> ticks;
-    private @Nullable HttpSettings settings;
+    private @Nullable HttpSettings wanted;
+    private @Nullable HttpSettings serving;
     private @Nullable HttpServer server;
+    private String listenError = "";
+    private long retryNs = System.nanoTime();
     private List<Problem> ofTheFile = List.of();
     private volatile List<Problem> problems = List.of();
 
@@ -47,6 +53,7 @@ public final class HttpKeeper implements Reporter, AutoCloseable {
         this.tools = tools;
         this.tokens = new Tokens(folders.etc());
         this.watched = new WatchedFiles(() -> List.of(folders.configFile()), System::nanoTime);
+        tokens.ensure();
         reload();
         tick();
         this.ticks = upkeep.scheduleWithFixedDelay(this::tick, 500, 500, TimeUnit.MILLISECONDS);
@@ -61,45 +68,79 @@ public final class HttpKeeper implements Reporter, AutoCloseable {
     public synchronized void close() {
         ticks.cancel(false);
         upkeep.shutdown();
-        use(null);
+        stopServing();
     }
 
     private synchronized void tick() {
         if (upkeep.isShutdown()) {
             return;
-        } else if (watched.poll()) {
+        }
+        // What is wrong may lie in a file that relay.cfg names, or in another program that has the port.
+        boolean failing = !listenError.isEmpty()
+                || ofTheFile.stream().anyMatch(problem -> problem.severity() == Problem.Severity.ERROR);
+        if (watched.poll() || (failing && System.nanoTime() - retryNs > 0 && watched.unchanged())) {
             reload();
         }
         List<Problem> found = new ArrayList<>(ofTheFile);
         found.addAll(tokens.ensure());
-        HttpSettings wanted = settings;
-        if (server == null && wanted != null && wanted.port() >= 0) {
-            try {
-                server = new HttpServer(new Gate(tokens, logins, sites, tools, wanted));
-                LOG.info("Listening for HTTP on port {}{}", wanted.port(), wanted.tls() == null ? "" : ", with TLS");
-            } catch (IOException e) {
-                found.add(Problem.error("cannot listen for HTTP on port " + wanted.port() + ": " + Causes.describe(e)
-                        + "; http.port in relay.cfg sets it"));
-            }
+        if (!listenError.isEmpty()) {
+            found.add(Problem.error(listenError));
         }
         problems = found;
     }
 
     private synchronized void reload() {
+        retryNs = System.nanoTime() + RETRY.toNanos();
         try {
             HttpSettings read = HttpSettings.read(PropertyFile.read(folders.configFile(), folders.root()));
-            if (settings == null || (watched.unchanged() && !read.options().equals(settings.options()))) {
-                use(read);
-            }
             ofTheFile = read.warnings().stream().map(Problem::warning).toList();
+            if (serving != null && read.options().equals(serving.options())) {
+                listenError = "";
+            } else if (serving == null || watched.unchanged()) {
+                switchTo(read);
+            }
         } catch (ConfigException e) {
             ofTheFile = List.of(Problem.error(Causes.describe(e)));
         }
     }
 
-    private void use(@Nullable HttpSettings next) {
+    /** Settings that do not work leave the old ones in force. */
+    private void switchTo(HttpSettings next) {
+        HttpSettings old = serving;
+        boolean samePort = old != null && old.port() == next.port();
+        if (samePort
+                && !listenError.isEmpty()
+                && wanted != null
+                && wanted.options().equals(next.options())) {
+            return; // Another try would break the open connections again.
+        } else if (samePort) {
+            stopServing();
+        }
+        wanted = next;
+        listenError = serve(next);
+        if (!listenError.isEmpty() && old != null && samePort) {
+            listenError += serve(old).isEmpty() ? "" : ", and the old settings no longer work either";
+        }
+    }
+
+    /** Returns why it cannot; empty if it can. */
+    private String serve(HttpSettings next) {
+        try {
+            HttpServer started = next.port() < 0 ? null : new HttpServer(new Gate(tokens, logins, sites, tools, next));
+            stopServing();
+            server = started;
+            serving = next;
+            LOG.info("The HTTP port is {}{}", next.port(), next.tls() == null ? "" : ", with TLS");
+            return "";
+        } catch (IOException e) {
+            return "cannot listen for HTTP on port " + next.port() + ": " + Causes.describe(e)
+                    + "; see http.port and http.bindaddr in relay.cfg";
+        }
+    }
+
+    private void stopServing() {
         Optional.ofNullable(server).ifPresent(HttpServer::close);
         server = null;
-        settings = next;
+        serving = null;
     }
 }

@@ -16,7 +16,8 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code http.*} keys of {@code relay.cfg}. */
-record HttpSettings(Options options, int port, @Nullable SSLContext tls, Set<String> hosts, List<String> warnings) {
+public record HttpSettings(
+        Options options, int port, @Nullable SSLContext tls, Set<String> hosts, List<String> warnings) {
     private static final String PREFIX = "http.";
     private static final List<Option> OPTIONS = Stream.concat(
                     Stream.of(
@@ -26,7 +27,7 @@ record HttpSettings(Options options, int port, @Nullable SSLContext tls, Set<Str
                     Tls.SERVER_OPTIONS.stream())
             .toList();
 
-    static HttpSettings read(PropertyFile file) {
+    public static HttpSettings read(PropertyFile file) {
         try {
             Options options = Options.of(OPTIONS, file.under(PREFIX), file.root());
             Set<String> hosts = new HashSet<>(List.of("localhost", "127.0.0.1", "[::1]"));

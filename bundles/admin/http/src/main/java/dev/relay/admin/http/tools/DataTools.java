@@ -56,7 +56,7 @@ record DataTools(Tools tools) {
                         this::replay,
                         Parameter.text(
                                         "file",
-                                        "A comma list of logs; log/AmiMessages.log* is the log with its rolled files")
+                                        "A comma list of logs, in log/ or import/; log/AmiMessages.log* is the log with its rolled files")
                                 .needed(),
                         Parameter.options(
                                 "options", "Any of from, to, types, limit, login, speed, maxdelay and max_per_second")),
@@ -104,7 +104,7 @@ record DataTools(Tools tools) {
     private Map<String, ?> replay(Arguments given) {
         Map<String, String> arguments = new HashMap<>(given.options("options"));
         arguments.put("file", given.text("file"));
-        return outcome(tools.relay().startTask("Replay", arguments), false);
+        return outcome(tools.relay().startConfinedTask("Replay", arguments, "http"), false);
     }
 
     private Map<String, ?> cancel(Arguments given) {

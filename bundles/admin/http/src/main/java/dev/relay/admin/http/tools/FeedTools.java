@@ -91,7 +91,7 @@ record FeedTools(Tools tools) {
 
     private Map<String, ?> add(Arguments given) {
         Map<String, String> values = new LinkedHashMap<>(Map.of("plugin", given.text("plugin")));
-        values.putAll(given.options("options"));
+        given.options("options").forEach(values::putIfAbsent);
         return edit(FeedEdit.Action.ADD, values, given);
     }
 

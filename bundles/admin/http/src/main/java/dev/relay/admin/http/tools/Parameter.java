@@ -53,6 +53,8 @@ record Parameter(String name, Kind kind, boolean required, long min, long max, S
     Object read(Object given) {
         if ((kind == Kind.STRING && given instanceof String) || (kind == Kind.BOOLEAN && given instanceof Boolean)) {
             return given;
+        } else if (kind == Kind.STRING && given instanceof BigDecimal number) {
+            return text(number);
         } else if (kind == Kind.INTEGER
                 && given instanceof BigDecimal number
                 && number.compareTo(BigDecimal.valueOf(min)) >= 0
@@ -63,7 +65,9 @@ record Parameter(String name, Kind kind, boolean required, long min, long max, S
                 && given instanceof Map<?, ?> members
                 && members.values().stream().noneMatch(value -> value instanceof Map || value instanceof List)) {
             Map<String, String> options = new LinkedHashMap<>();
-            members.forEach((key, value) -> options.put(String.valueOf(key), Objects.toString(value, "")));
+            members.forEach((key, value) -> options.put(
+                    String.valueOf(key),
+                    value instanceof BigDecimal number ? text(number) : Objects.toString(value, "")));
             return options;
         }
         throw new AdminException(name + " must be "
@@ -73,5 +77,11 @@ record Parameter(String name, Kind kind, boolean required, long min, long max, S
                     case BOOLEAN -> "true or false";
                     case OBJECT -> "an object of strings, numbers and booleans";
                 });
+    }
+
+    /** Some clients write every number with a fraction. */
+    private static String text(BigDecimal number) {
+        BigDecimal bare = number.stripTrailingZeros();
+        return bare.scale() <= 0 && bare.scale() > -19 ? bare.toPlainString() : number.toString();
     }
 }

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** All the tools, and the one place where a caller's role is checked and a change is logged. */
 public final class Tools implements Toolbox {
+    /** Half of all, so that an admin can still tap. */
+    private static final int MAX_VIEWERS_TAPS = 4;
+
+    private final Semaphore viewersTaps = new Semaphore(MAX_VIEWERS_TAPS);
     private final Supplier<@Nullable Administration> relay;
     private final Supplier<@Nullable Bridges> bridges;
     private final Map<String, Tool> byName = new LinkedHashMap<>();
@@ -54,6 +59,10 @@ public final class Tools implements Toolbox {
             ChangeLog.note(who, name, "refused");
             throw new Refusal(403, name + " changes the relay, which the read-only token may not");
         }
+        boolean rationed = caller.role() == Caller.Role.VIEWER && name.equals("relay_tap");
+        if (rationed && !viewersTaps.tryAcquire()) {
+            throw new Refusal(400, "the read-only token has " + MAX_VIEWERS_TAPS + " taps open, which is its limit");
+        }
         try {
             Arguments arguments = new Arguments(tool.parameters(), given);
             return changes
@@ -66,6 +75,8 @@ public final class Tools implements Toolbox {
             throw new Refusal(400, Causes.describe(e));
         } catch (Exception e) {
             throw new IllegalStateException(name + " failed", e);
+        } finally {
+            viewersTaps.release(rationed ? 1 : 0);
         }
     }
 
@@ -87,11 +98,16 @@ public final class Tools implements Toolbox {
         return Map.of("message", message);
     }
 
-    /** Options may hold secrets, so only the other arguments that a tool needs are logged. */
+    /** Options may hold secrets, so only flags and the other arguments that a tool needs are logged. */
     private static String subject(Tool tool, Arguments arguments) {
         return tool.parameters().stream()
-                .filter(parameter -> parameter.required() && parameter.kind() != Parameter.Kind.OBJECT)
-                .map(parameter -> " " + Secrets.masked(arguments.text(parameter.name())))
+                .filter(parameter -> parameter.kind() == Parameter.Kind.BOOLEAN
+                        ? arguments.flag(parameter.name())
+                        : parameter.required() && parameter.kind() != Parameter.Kind.OBJECT)
+                .map(parameter -> " "
+                        + (parameter.kind() == Parameter.Kind.BOOLEAN
+                                ? parameter.name()
+                                : Secrets.masked(arguments.text(parameter.name()))))
                 .collect(Collectors.joining());
     }
 }

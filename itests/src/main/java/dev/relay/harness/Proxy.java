@@ -1,51 +1,64 @@
-package dev.relay.itests;
+package dev.relay.harness;
 
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 
-/** Passes TCP through on loopback, and can cut its connections or swallow what they carry. */
-final class Proxy implements AutoCloseable {
+/** Passes TCP through on loopback, and can cut or stall its connections, or swallow what they carry. */
+public final class Proxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Socket> swallowed = ConcurrentHashMap.newKeySet();
     private final Set<Socket> targets = ConcurrentHashMap.newKeySet();
 
-    Proxy(int targetPort) throws IOException {
+    private volatile long stalledUntilNs = System.nanoTime();
+
+    public Proxy(int targetPort) throws IOException {
         background(() -> {
             while (!listener.isClosed()) {
                 Socket client = listener.accept();
-                Socket target = new Socket(InetAddress.getLoopbackAddress(), targetPort);
-                sockets.addAll(List.of(client, target));
-                targets.add(target);
-                background(() -> pump(client, target));
-                background(() -> pump(target, client));
+                try {
+                    join(client, new Socket(InetAddress.getLoopbackAddress(), targetPort));
+                } catch (IOException away) {
+                    client.close();
+                }
             }
-            return null;
+            return true;
         });
     }
 
-    String address() {
+    public int port() {
+        return listener.getLocalPort();
+    }
+
+    public String address() {
         return "127.0.0.1:" + listener.getLocalPort();
     }
 
     /** Makes the open connections pass nothing on, in either direction, without closing them. */
-    void swallow() {
+    public void swallow() {
         swallowed.addAll(sockets);
     }
 
     /** Makes the open connections pass nothing back from the target. */
-    void swallowReplies() {
+    public void swallowReplies() {
         swallowed.addAll(targets);
     }
 
-    void cut() throws IOException {
+    /** Holds back what every connection carries, for a while. */
+    public void stall(Duration time) {
+        stalledUntilNs = System.nanoTime() + time.toNanos();
+    }
+
+    public void cut() throws IOException {
         for (Socket socket : List.copyOf(sockets)) {
             socket.close();
         }
@@ -57,10 +70,18 @@ final class Proxy implements AutoCloseable {
         cut();
     }
 
-    private Void pump(Socket from, Socket to) throws IOException {
+    private void join(Socket client, Socket target) {
+        sockets.addAll(List.of(client, target));
+        targets.add(target);
+        background(() -> pump(client, target));
+        background(() -> pump(target, client));
+    }
+
+    private boolean pump(Socket from, Socket to) throws IOException {
         byte[] buffer = new byte[16 << 10];
         try (from) {
             for (int count; (count = from.getInputStream().read(buffer)) > 0; ) {
+                LockSupport.parkNanos(stalledUntilNs - System.nanoTime());
                 if (!swallowed.contains(from)) {
                     to.getOutputStream().write(buffer, 0, count);
                 }
@@ -70,10 +91,10 @@ final class Proxy implements AutoCloseable {
                 to.close();
             }
         }
-        return null;
+        return true;
     }
 
-    private static void background(Callable<Void> work) {
+    private static void background(Callable<Boolean> work) {
         Thread thread = new Thread(new FutureTask<>(work), "proxy");
         thread.setDaemon(true);
         thread.start();

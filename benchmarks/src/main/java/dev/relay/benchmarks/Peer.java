@@ -1,0 +1,91 @@
+package dev.relay.benchmarks;
+
+import dev.relay.benchmarks.peers.CamelRoute;
+import dev.relay.benchmarks.peers.KafkaBroker;
+import dev.relay.benchmarks.peers.KafkaGlue;
+import dev.relay.harness.Jvm;
+import dev.relay.harness.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** Another product on the job, in processes of its own. Neither answers its publisher, which is in their favour. */
+final class Peer implements Contender, AutoCloseable {
+    private final int port = Ports.free();
+    private final Path folder;
+    private final List<ProcessHandle> processes = new ArrayList<>();
+
+    private Peer(Path folder) {
+        this.folder = folder;
+    }
+
+    static Peer kafka(Path folder, int sinkPort) throws IOException {
+        Peer peer = new Peer(folder);
+        int broker = Ports.free();
+        peer.start(KafkaBroker.class, broker, Ports.free());
+        peer.start(KafkaGlue.class, peer.port, sinkPort, broker);
+        return peer;
+    }
+
+    static Peer camel(Path folder, int sinkPort) throws IOException {
+        Peer peer = new Peer(folder);
+        peer.start(CamelRoute.class, peer.port, sinkPort);
+        return peer;
+    }
+
+    @Override
+    public int port() {
+        return port;
+    }
+
+    @Override
+    public List<ProcessHandle> processes() {
+        return processes;
+    }
+
+    @Override
+    public boolean replies() {
+        return false;
+    }
+
+    @Override
+    public boolean transforms() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        processes.forEach(ProcessHandle::destroyForcibly);
+        processes.forEach(process -> process.onExit().join());
+    }
+
+    /** Returns once the first port is open. The parallel collector is the one for throughput, which is what is compared. */
+    private void start(Class<?> main, int... ports) throws IOException {
+        List<String> words = new ArrayList<>(List.of(
+                Jvm.tool("java"),
+                "-Xms1g",
+                "-Xmx1g",
+                "-XX:+UseParallelGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        IntStream.of(ports).forEach(each -> words.add(Integer.toString(each)));
+        Path log = folder.resolve(main.getSimpleName() + ".log");
+        Process process = new ProcessBuilder(words)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        processes.add(process.toHandle());
+        for (int waits = 0; !Ports.isOpen(ports[0]); waits++, LockSupport.parkNanos(100_000_000)) {
+            if (!process.isAlive() || waits > 900) {
+                close();
+                throw new IOException(main.getSimpleName() + " did not start: " + Files.readString(log));
+            }
+        }
+    }
+}

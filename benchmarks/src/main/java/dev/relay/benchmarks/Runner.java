@@ -1,0 +1,118 @@
+package dev.relay.benchmarks;
+
+import dev.relay.harness.Jvm;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** One set-up, and its measurements. */
+final class Runner {
+    private static final int PACED_ROWS = 300_000;
+    private static final long PACED_INTERVAL_NS = 10_000;
+
+    final String name;
+    final Samples rates = new Samples();
+    final Samples cpuPerMillion = new Samples();
+    final Samples allocatedPerRow = new Samples();
+    final Samples p50Ms = new Samples();
+    final Samples p99Ms = new Samples();
+
+    private final Contender contender;
+    private final List<? extends Sink> sinks;
+    private final int publishers;
+
+    Runner(String name, Contender contender, List<? extends Sink> sinks, int publishers) {
+        this.name = name;
+        this.contender = contender;
+        this.sinks = sinks;
+        this.publishers = publishers;
+    }
+
+    Runner with(String otherName, int otherPublishers) {
+        return new Runner(otherName, contender, sinks, otherPublishers);
+    }
+
+    /** Sends as fast as rows are taken, and stops the clock when all are answered and at every Center. */
+    void flood(Rows rows, boolean counts) throws Exception {
+        try (Feeder feeder = prepare(rows.count)) {
+            Map<String, Long> allocated = allocated();
+            long cpuNs = cpuNs();
+            long startNs = System.nanoTime();
+            feeder.flood(rows);
+            long endNs = feeder.awaitReplies();
+            for (Sink sink : sinks) {
+                endNs = Math.max(endNs, sink.awaitLast());
+            }
+            if (counts) {
+                rates.add(rows.count * 1e9 / (double) (endNs - startNs));
+                cpuPerMillion.add((double) (cpuNs() - cpuNs) / 1e3 / rows.count);
+                allocatedPerRow.add(allocated().entrySet().stream()
+                                .mapToDouble(thread ->
+                                        (double) (thread.getValue() - allocated.getOrDefault(thread.getKey(), 0L)))
+                                .sum()
+                        / rows.count);
+            }
+        }
+        sinks.parallelStream().forEach(sink -> check(sink, rows, rows.count));
+    }
+
+    /** Sends 100,000 rows a second, and measures each from when it was due, so that a stall cannot hide. */
+    void pace(Rows rows, boolean counts) throws Exception {
+        try (Feeder feeder = prepare(PACED_ROWS)) {
+            long startNs = System.nanoTime() + 100_000_000;
+            for (int sent = 0; sent < PACED_ROWS; LockSupport.parkNanos(20_000)) {
+                int due = (int) Math.min(PACED_ROWS, (System.nanoTime() - startNs) / PACED_INTERVAL_NS);
+                if (due > sent) {
+                    feeder.send(0, rows, sent, due);
+                    sent = due;
+                }
+            }
+            feeder.awaitReplies();
+            sinks.get(0).awaitLast();
+            long[] arrivalsNs = check(sinks.get(0), rows, PACED_ROWS);
+            long[] latenciesNs = IntStream.range(0, PACED_ROWS)
+                    .filter(row -> arrivalsNs[row] != 0)
+                    .mapToLong(row -> arrivalsNs[row] - startNs - (row + 1) * PACED_INTERVAL_NS)
+                    .sorted()
+                    .toArray();
+            if (counts) {
+                p50Ms.add((double) latenciesNs[latenciesNs.length / 2] / 1e6);
+                p99Ms.add((double) latenciesNs[latenciesNs.length / 100 * 99] / 1e6);
+            }
+        }
+    }
+
+    private Feeder prepare(int count) throws IOException {
+        for (int i = 0; i < sinks.size(); i++) {
+            sinks.get(i).expect(contender.transforms() ? count / 10 * 9 : count, i);
+        }
+        // Neither what earlier runs left to be written nor the benchmark's own garbage must fall on this run.
+        Disk.settle();
+        System.gc();
+        return new Feeder(contender.port(), publishers, contender.replies() ? count : 0);
+    }
+
+    private long[] check(Sink sink, Rows rows, int count) {
+        OutputCheck check = new OutputCheck(rows, count, publishers, contender.transforms());
+        sink.replay(check::row);
+        return check.finish();
+    }
+
+    private long cpuNs() {
+        return contender.processes().stream()
+                .mapToLong(process ->
+                        process.info().totalCpuDuration().orElseThrow().toNanos())
+                .sum();
+    }
+
+    private Map<String, Long> allocated() throws IOException {
+        Map<String, Long> all = new HashMap<>();
+        for (ProcessHandle process : contender.processes()) {
+            all.putAll(new Jvm(process).allocatedByThread());
+        }
+        return all;
+    }
+}

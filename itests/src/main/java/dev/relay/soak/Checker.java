@@ -1,0 +1,88 @@
+package dev.relay.soak;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Compares what was acknowledged with what arrived. Each source numbers its rows from 1, and each Center must get all of them, or
+ * every second one, once and in order. It uses nothing of the relay's. Thread-safe.
+ */
+public final class Checker {
+    private static final int MAX_FINDINGS = 10;
+
+    private final Map<String, Integer> strides;
+    private final Map<String, Long> acknowledged = new TreeMap<>();
+    private final Map<String, Map<String, Long>> arrived = new HashMap<>();
+    private final List<String> findings = new ArrayList<>();
+    private long rows;
+
+    /** Takes, for each Center, 1 if it gets every row and 2 if it gets the even ones. */
+    public Checker(Map<String, Integer> strides) {
+        this.strides = strides;
+        strides.keySet().forEach(center -> arrived.put(center, new HashMap<>()));
+    }
+
+    public synchronized void acknowledged(String source, long through) {
+        acknowledged.merge(source, through, Math::max);
+    }
+
+    /** Notes where the relay says that a source should go on from. */
+    public synchronized void resumed(String source, long after, long sent) {
+        if (after < acknowledged.getOrDefault(source, 0L) || after > sent) {
+            found(source + " was told to resume after " + after + ", having sent " + sent + " and had "
+                    + acknowledged.get(source) + " acknowledged");
+        }
+        acknowledged(source, after);
+    }
+
+    /** Notes a row. One that has passed the rules has the triple of its number. */
+    public synchronized void arrived(String center, String source, long number, long triple) {
+        rows++;
+        long due = lastAt(center, source) + requireNonNull(strides.get(center));
+        if (number > due) {
+            found(center + " lost or had reordered rows " + due + " to " + (number - 1) + " of " + source);
+        } else if (number < due) {
+            found(center + " got row " + number + " of " + source + " again, late or unrouted, in place of " + due);
+        } else if (triple != 3 * number) {
+            found(center + " got row " + number + " of " + source + " untransformed");
+        }
+        requireNonNull(arrived.get(center)).merge(source, number, Math::max);
+        // What one Center has, the others are owed.
+        acknowledged(source, number);
+    }
+
+    public synchronized void found(String finding) {
+        if (findings.size() < MAX_FINDINGS) {
+            findings.add(finding);
+        }
+    }
+
+    public synchronized long rows() {
+        return rows;
+    }
+
+    public synchronized List<String> findings() {
+        return List.copyOf(findings);
+    }
+
+    /** Returns what is acknowledged, and has not arrived yet. */
+    public synchronized List<String> owed() {
+        List<String> owed = new ArrayList<>();
+        strides.forEach((center, stride) -> acknowledged.forEach((source, through) -> {
+            if (lastAt(center, source) + stride <= through) {
+                owed.add(center + " lacks the rows of " + source + " after " + lastAt(center, source) + ", up to "
+                        + through);
+            }
+        }));
+        return owed;
+    }
+
+    private long lastAt(String center, String source) {
+        return requireNonNull(arrived.get(center)).getOrDefault(source, 0L);
+    }
+}

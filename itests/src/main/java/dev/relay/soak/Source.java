@@ -1,0 +1,89 @@
+package dev.relay.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A publisher on a bare socket, which keeps a window of rows in flight and resumes after any failure. */
+final class Source implements AutoCloseable {
+    private static final Pattern REPLY =
+            Pattern.compile("M@\\d+\\|Q=(\\d+)\\|S=0\\|M=\"[^\"]*\"(?:\\|resumeAfter=(\\d+)L)?");
+    private static final int WINDOW = 2000;
+    private static final int PATIENCE_MS = 4000;
+
+    private final String name;
+    private final int port;
+    private final Checker checker;
+    private final Random random;
+    private final Thread thread;
+    private long mostSent;
+    private volatile boolean closed;
+
+    Source(String name, int port, Checker checker, long seed) {
+        this.name = name;
+        this.port = port;
+        this.checker = checker;
+        this.random = new Random(seed);
+        this.thread = new Thread(this::run, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        closed = true;
+        thread.join();
+    }
+
+    private void run() {
+        for (; !closed; LockSupport.parkNanos(50_000_000)) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+                socket.setSoTimeout(PATIENCE_MS);
+                publish(
+                        new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)),
+                        socket.getOutputStream());
+            } catch (IOException lost) {
+                // The next round resumes.
+            }
+        }
+    }
+
+    private void publish(BufferedReader in, OutputStream out) throws IOException {
+        out.write(("L|I=\"" + name + "\"|stream=\"soak\"\n").getBytes(UTF_8));
+        long sent = Long.parseLong(reply(in).group(2));
+        checker.resumed(name, sent, mostSent);
+        for (long answered = sent; !closed || answered < sent; LockSupport.parkNanos(10_000_000)) {
+            StringBuilder lines = new StringBuilder();
+            for (int left = closed ? 0 : random.nextInt(100); left > 0; left--) {
+                sent++;
+                lines.append("O#" + sent + "|T=\"" + name + "\"|I=" + sent + "|pad=\"" + "x".repeat(random.nextInt(100))
+                        + "\"\n");
+            }
+            mostSent = Math.max(mostSent, sent);
+            out.write(lines.toString().getBytes(UTF_8));
+            while (in.ready() || sent - answered > (closed ? 0 : WINDOW)) {
+                answered = Long.parseLong(reply(in).group(1));
+                checker.acknowledged(name, answered);
+            }
+        }
+    }
+
+    private static Matcher reply(BufferedReader in) throws IOException {
+        String line = requireNonNullElse(in.readLine(), "");
+        Matcher reply = REPLY.matcher(line);
+        if (!reply.matches() || (line.contains("Welcome") && reply.group(2) == null)) {
+            throw new IOException("no success: " + line);
+        }
+        return reply;
+    }
+}
