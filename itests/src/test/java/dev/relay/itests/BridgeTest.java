@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.relay.harness.Ports;
+import dev.relay.harness.Proxy;
 import dev.relay.host.admin.BridgeStatus;
 import dev.relay.host.admin.Bridges;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -98,7 +101,55 @@ class BridgeTest extends WiredTest {
         awaitProblem(bridges, "relay.bridges.csv:3: destination: the bridges [back, there] make a cycle");
         assertThat(bridges.status()).hasSize(6);
         edit(row("there", a, "^px/", "", b, "", ""), row("back", b, "news", "", a, "", "") + "source.version=3.1.1");
-        await().until(() -> bridges.status().size() == 2);
+        await().until(() -> bridges.status().stream()
+                        .filter(bridge -> bridge.state() != BridgeStatus.State.REMOVED)
+                        .count()
+                == 2);
+        List.of("one", "two", "three").forEach(bridges::forget);
+        assertThat(bridges.status()).hasSize(2);
+        assertThat(relay.home.resolve("persist/bridges")).isEmptyDirectory();
+    }
+
+    @Test
+    void rowsThatShareAConnectionLoseNothingWhenItIsCut() throws Exception {
+        Proxy link = closeLater(new Proxy(b.port));
+        Bridges bridges = run(Stream.of("x", "y", "z")
+                .map(name -> row(name, a, "t", "", b, name, "true").replace(":" + b.port, ":" + link.port()))
+                .toArray(String[]::new));
+        MqttPeer from = peer(a);
+        MqttPeer to = peer(b, "#");
+        for (int cut = 1; cut <= 5; cut++) {
+            link.swallow();
+            from.publish("t", "" + cut);
+            await().until(() -> bridges.status().stream().allMatch(bridge -> bridge.lag() == 1));
+            link.cut();
+            await().until(() -> bridges.status().stream().allMatch(bridge -> bridge.lag() == 0));
+        }
+
+        await().untilAsserted(() -> assertThat(new HashSet<>(to.await(1))).hasSize(15));
+    }
+
+    @Test
+    void aSubscriptionOutlivesARenamingAndABrokerThatForgotIt() throws Exception {
+        Bridges bridges = run(row("p", a, "p", "", b, "", "true"));
+        a.close();
+        byte[] older = Files.readAllBytes(root.resolve("a/mosquitto.db"));
+        a.start();
+        edit(row("r", a, "p", "", b, "", "true"), row("q", a, "^q((?:\\w|/)*)$", "", b, "", "true"));
+        await().until(() -> bridges.status().size() == 2 && a.log().contains("# (QoS 1)"));
+        assertThat(root.resolve("relay/persist/bridges").toFile().list()).hasSize(1);
+        a.close();
+        Files.write(root.resolve("a/mosquitto.db"), older);
+        a.start();
+        await().until(() -> a.log().contains("# (QoS 1)"));
+
+        MqttPeer to = peer(b, "#");
+        peer(a).publish("q" + "a".repeat(20_000), "0");
+        peer(a).publish("q", "1");
+        assertThat(to.await(1)).containsExactly("q=1");
+        edit(row("r", a, "p", "", b, "", "true"), row("q", a, "q", "", b, "", "true") + "max.size=2GiB");
+        awaitProblem(
+                bridges, "relay.bridges.csv:3: name: this edit would part q from its backlog and its subscription");
     }
 
     @Test

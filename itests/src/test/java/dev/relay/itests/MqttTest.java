@@ -36,7 +36,7 @@ class MqttTest extends WiredTest {
                         "id.field=id",
                         "type.field=type",
                         "delete.field=gone",
-                        "retain=true"));
+                        "retain=" + version.equals("5")));
         Publisher publisher = logIn(writer);
         publisher.send("O|T=\"A\"|I=\"x\"|px=1.5D\nO|T=\"#\"\nD|T=\"A\"|I=\"x\"\n");
         publisher.publish(1, 3000);

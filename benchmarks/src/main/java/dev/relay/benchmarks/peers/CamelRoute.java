@@ -1,5 +1,7 @@
 package dev.relay.benchmarks.peers;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.camel.Exchange;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.main.Main;
@@ -27,7 +29,7 @@ public final class CamelRoute extends RouteBuilder {
     public void configure() {
         from("netty:tcp://127.0.0.1:" + ports[0] + "?textline=true&sync=false&usingExecutorService=false")
                 .process(exchange ->
-                        exchange.getIn().setBody(TextJob.apply(exchange.getIn().getBody(String.class))))
+                        exchange.getIn().setBody(TextJob.apply(exchange.getIn().getMandatoryBody(String.class))))
                 .filter(exchange -> exchange.getIn().getBody() != null)
                 .aggregate(constant(1), CamelRoute::append)
                 .completionSize(500)
@@ -37,13 +39,13 @@ public final class CamelRoute extends RouteBuilder {
                                 + "?textline=true&autoAppendDelimiter=false&sync=false&synchronous=true&producerPoolMaxTotal=1&producerPoolMinIdle=1&producerPoolMinEvictableIdle=86400000");
     }
 
-    private static Exchange append(@Nullable Exchange batch, Exchange row) {
-        String line = row.getIn().getBody(String.class);
+    private static @Nullable Exchange append(@Nullable Exchange batch, @Nullable Exchange row) {
+        Exchange first = requireNonNull(batch == null ? row : batch);
+        Object line = requireNonNull(row).getIn().getBody();
         if (batch == null) {
-            row.getIn().setBody(new StringBuilder(64 << 10).append(line));
-            return row;
+            first.getIn().setBody(new StringBuilder(64 << 10));
         }
-        batch.getIn().getBody(StringBuilder.class).append(line);
-        return batch;
+        ((StringBuilder) requireNonNull(first.getIn().getBody())).append(line);
+        return first;
     }
 }

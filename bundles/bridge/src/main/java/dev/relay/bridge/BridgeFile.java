@@ -101,7 +101,7 @@ final class BridgeFile {
                         "the column \"" + name + "\" is "
                                 + (COLUMNS.contains(name)
                                         ? "there twice"
-                                        : "unknown" + Suggestions.nearest(name, COLUMNS)));
+                                        : "unknown" + Suggestions.ifClose(name, COLUMNS)));
             }
         }
         return names;

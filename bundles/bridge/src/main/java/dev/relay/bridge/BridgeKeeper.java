@@ -1,5 +1,7 @@
 package dev.relay.bridge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.relay.host.admin.AdminException;
 import dev.relay.host.admin.BridgeStatus;
 import dev.relay.host.admin.Bridges;
@@ -31,8 +33,8 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,7 @@ import org.slf4j.LoggerFactory;
 /** Keeps a lane open for each source in the file, and follows the file's edits. Thread-safe. */
 public final class BridgeKeeper implements Bridges, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BridgeKeeper.class);
+    private static final String FOLDER = "bridges";
     private static final int TICK_MS = 250;
     private static final int TICKS_PER_RETRY = 4;
 
@@ -103,18 +106,45 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
     @Override
     public synchronized long forget(String name) {
         for (Span span : spans) {
-            if (span.removed().stream().anyMatch(center -> center.name().equals(name))) {
+            if (span.leftovers().containsKey(name)) {
                 LOG.warn("The bridge {} is forgotten, with its backlog", name);
-                return span.lane().forget(name);
+                long backlog =
+                        span.removed().stream().anyMatch(center -> center.name().equals(name))
+                                ? span.lane().forget(name)
+                                : 0;
+                if (span.rows().isEmpty()) {
+                    vacate(span, name);
+                }
+                return backlog;
             }
         }
-        throw new AdminException("no bridge \"" + name + "\" has been removed with a backlog");
+        throw new AdminException("no bridge \"" + name + "\" has been removed with a backlog or a bookmark");
     }
 
     @Override
     public synchronized void close() {
         closing.countDown();
         spans.forEach(span -> span.lane().close());
+    }
+
+    /** Takes a name from a span that has no rows, and with the last name the span itself. */
+    private void vacate(Span span, String name) {
+        Path folder = requireNonNull(host.persistFolder()).resolve(FOLDER);
+        try {
+            Set<String> names = new TreeSet<>(span.home().rows());
+            names.remove(name);
+            Span rest = new Span(span.home().with(names, folder), List.of(), span.lane());
+            boolean vacant = rest.leftovers().isEmpty();
+            spans = Stream.concat(
+                            spans.stream().filter(other -> !other.equals(span)), vacant ? Stream.of() : Stream.of(rest))
+                    .toList();
+            if (vacant) {
+                span.lane().close();
+                span.home().delete(folder);
+            }
+        } catch (IOException e) {
+            throw new AdminException("cannot remove what is stored for " + name + ": " + Causes.describe(e), e);
+        }
     }
 
     /** A file that was refused is tried again, since it may only have waited for a dictionary or a feature. */
@@ -124,7 +154,7 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
                 Path persist = host.persistFolder();
                 if (persist != null
                         && (watched.poll() || ((!started || error != null) && tick % TICKS_PER_RETRY == 0))) {
-                    reload(persist.resolve("bridges"));
+                    reload(persist.resolve(FOLDER));
                 }
                 emptied = !watched.emptied().isEmpty();
             }
@@ -170,13 +200,8 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
         if (closing.getCount() == 0) {
             return;
         }
-        List<Home> free =
-                new ArrayList<>(started ? spans.stream().map(Span::home).toList() : Home.allIn(folder));
-        Map<Home, List<Crossing>> wanted = new LinkedHashMap<>();
-        for (List<Crossing> group : groups) {
-            wanted.put(claim(group, free, folder), group);
-        }
-        free.stream().filter(Home::ha).forEach(home -> wanted.put(home, List.of()));
+        Map<Home, List<Crossing>> wanted = Housing.assign(
+                groups, started ? spans.stream().map(Span::home).toList() : Home.allIn(folder), spans, folder);
         Map<String, Lane> open = new HashMap<>();
         spans.forEach(span -> open.put(span.home().id(), span.lane()));
         List<Span> next = new ArrayList<>();
@@ -190,21 +215,6 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
                         .toList());
         started = true;
         LOG.info("{} is in force, with {} bridges", BridgeFile.NAME, counts.size());
-    }
-
-    /** Takes the home that most of a group's rows have had, or makes one. */
-    private static Home claim(List<Crossing> group, List<Home> free, Path folder) throws IOException {
-        Set<String> names =
-                group.stream().map(crossing -> crossing.row.name()).collect(Collectors.toCollection(TreeSet::new));
-        boolean ha = group.get(0).row.ha();
-        ToLongFunction<Home> common = home ->
-                home.ha() == ha ? names.stream().filter(home.rows()::contains).count() : 0;
-        Home home = free.stream()
-                .filter(each -> common.applyAsLong(each) > 0)
-                .max(Comparator.comparingLong(common))
-                .orElseGet(() -> Home.fresh(ha));
-        free.remove(home);
-        return home.with(names, folder);
     }
 
     private Span run(Home home, List<Crossing> group, @Nullable Lane open, Path folder) {

@@ -75,6 +75,10 @@ final class Crossing {
 
     /** Writes what is to be sent, or throws {@link InvalidEventException} having written nothing. */
     void carry(Message message, BatchWriter out) {
+        if (message.topic().length() > Row.MAX_TOPIC_CHARS) {
+            // A pattern could overflow the stack on it.
+            throw new InvalidEventException("the topic has more than " + Row.MAX_TOPIC_CHARS + " characters");
+        }
         String topic = row.topicFor(message.topic());
         if (topic == null) {
             return;

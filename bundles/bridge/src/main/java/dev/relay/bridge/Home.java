@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -61,6 +62,16 @@ record Home(String id, boolean ha, Set<String> rows) {
                     VERSION + "\n" + others.stream().map(row -> row + "\n").collect(Collectors.joining()));
         }
         return new Home(id, ha, others);
+    }
+
+    /** Removes what is stored. Its lane must be closed. */
+    void delete(Path folder) throws IOException {
+        Files.delete(folder.resolve(id).resolve(FILE));
+        try (Stream<Path> files = Files.walk(folder.resolve(id))) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
     }
 
     JournalSettings journal(Path folder, long maxBytes) {

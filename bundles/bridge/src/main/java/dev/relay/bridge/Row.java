@@ -31,6 +31,8 @@ record Row(
         String transform,
         Options own,
         PropertyFile options) {
+    static final int MAX_TOPIC_CHARS = 1000;
+
     /** The options that are the bridge's own, and no connector's or format's. */
     static final List<Option> OPTIONS = List.of(
             Option.of("passthrough", OptionType.BOOLEAN, "false", "Keep the fields that the transform does not assign"),

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks the cells of one line, and makes its row. */
 final class RowReader {
     static final String QUOTE_HINT = "a cell that holds a comma needs double quotes around it";
-    private static final int MAX_TOPIC_CHARS = 1000;
+
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][\\w+.-]*):(?://|[A-Za-z]\\w*:).+");
 
     private final Map<String, String> cells;
@@ -86,6 +86,11 @@ final class RowReader {
             } else if (key.matches("(source|destination)\\.format")) {
                 throw error(key, "payloads pass as they are; format=... says how a filter or transform reads them");
             } else if (!own.contains(key) && !key.matches("format|(source|destination|format)\\..+")) {
+                if (entries.keySet().stream().anyMatch(earlier -> earlier.matches("(?i).*(password|secret|token).*"))) {
+                    throw error(
+                            "options",
+                            "one is unknown, or a secret holds a space and an =; give such a secret as ${env:NAME} or ${file:path}");
+                }
                 String hint = Suggestions.ifClose(key, own);
                 throw error(
                         key,
@@ -123,8 +128,8 @@ final class RowReader {
 
     private Pattern pattern(Subscription.Topic topic) {
         for (String column : List.of("topic", "destination_topic")) {
-            if (cell(column).length() > MAX_TOPIC_CHARS || cell(column).matches("(?s).*\\p{Cntrl}.*")) {
-                throw error(column, "it is one line of up to " + MAX_TOPIC_CHARS + " characters");
+            if (cell(column).length() > Row.MAX_TOPIC_CHARS || cell(column).matches("(?s).*\\p{Cntrl}.*")) {
+                throw error(column, "it is one line of up to " + Row.MAX_TOPIC_CHARS + " characters");
             }
         }
         if (topic.name().isEmpty()) {

@@ -40,6 +40,16 @@ record Span(Home home, List<Row> rows, Lane lane) {
                 .toList();
     }
 
+    /** Returns the rows that are gone and for which it keeps something, each with the most that its backlog can be. */
+    Map<String, Long> leftovers() {
+        Map<String, Long> leftovers = new TreeMap<>();
+        if (rows.isEmpty()) {
+            home.rows().forEach(name -> leftovers.put(name, 0L));
+        }
+        removed().forEach(center -> leftovers.put(center.name(), center.lag()));
+        return leftovers;
+    }
+
     /** Returns the Centers of rows that are no longer among its own. */
     List<CenterStatus> removed() {
         return lane.destinations().stream()

@@ -26,9 +26,11 @@ final class SpanReport {
                     .orElse(null);
             if (row != null && source != null) {
                 all.add(status(row, source, center, problems, counts.apply(row.name())));
-            } else if (center.state() == CenterStatus.State.REMOVED) {
-                all.add(new BridgeStatus(
-                        center.name(),
+            }
+        }
+        span.leftovers()
+                .forEach((name, lag) -> all.add(new BridgeStatus(
+                        name,
                         BridgeStatus.State.REMOVED,
                         "",
                         "",
@@ -40,11 +42,13 @@ final class SpanReport {
                         0,
                         0,
                         0,
-                        center.lag(),
-                        "its backlog is kept until the row is back with its old source, or relay:bridge-forget "
-                                + center.name()));
-            }
-        }
+                        lag,
+                        (lag > 0
+                                        ? "its backlog"
+                                        : "the bookmark of its subscription "
+                                                + span.home().id())
+                                + " is kept until the row is back with its old source, or relay:bridge-forget "
+                                + name)));
         return all;
     }
 

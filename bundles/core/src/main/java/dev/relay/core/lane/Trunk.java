@@ -124,7 +124,7 @@ final class Trunk implements LinkContext {
     public void acknowledged(long sequence) {
         synchronized (acknowledging) {
             for (Sent oldest;
-                    (oldest = unacknowledged.peek()) != null && oldest.first() <= sequence;
+                    !hasEnded() && (oldest = unacknowledged.peek()) != null && oldest.first() <= sequence;
                     unacknowledged.remove()) {
                 if (sequence < oldest.last()) {
                     oldest.branch().center.acknowledged(oldest.ownFirst() + sequence - oldest.first());
@@ -154,17 +154,25 @@ final class Trunk implements LinkContext {
 
     @Override
     public void failed(Throwable cause) {
-        synchronized (this) {
-            ending = requireNonNullElse(ending, cause);
-        }
+        end(cause);
         branches.forEach(branch -> branch.center.failed(cause));
+    }
+
+    private synchronized void end(Throwable cause) {
+        ending = requireNonNullElse(ending, cause);
     }
 
     private void call(Call call) throws Exception {
         try {
             caller.submit(() -> {
-                        call.on(connected());
-                        return true;
+                        try {
+                            call.on(connected());
+                            return true;
+                        } catch (Exception | Error e) {
+                            // Before the next call can run: a link that has thrown would acknowledge what it has lost.
+                            end(e);
+                            throw e;
+                        }
                     })
                     .get();
         } catch (ExecutionException | RejectedExecutionException e) {

@@ -17,6 +17,7 @@ import org.eclipse.paho.mqttv5.client.MqttDisconnectResponse;
 import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttMessage;
+import org.eclipse.paho.mqttv5.common.MqttSubscription;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
 import org.eclipse.paho.mqttv5.common.packet.UserProperty;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class Client5 implements Client, MqttCallback {
     private static final Logger LOG = LoggerFactory.getLogger(Client5.class);
     private static final long PATIENCE_MS = 1000L * Broker.PATIENCE_SECONDS;
     private static final long NEVER = 0xFFFF_FFFFL;
+    private static final int ONLY_IF_NEW = 1;
     private static final int FIRST_ERROR = 0x80;
 
     /** The reasons for which a broker turns down one message for good. */
@@ -73,7 +75,9 @@ final class Client5 implements Client, MqttCallback {
 
     @Override
     public void subscribe(String filter) throws IOException {
-        if (reasonOf(await(() -> paho.subscribe(filter, 1))) >= FIRST_ERROR) {
+        MqttSubscription subscription = new MqttSubscription(filter, 1);
+        subscription.setRetainHandling(ONLY_IF_NEW);
+        if (reasonOf(await(() -> paho.subscribe(subscription))) >= FIRST_ERROR) {
             throw new IOException("the broker refuses a subscription to " + filter);
         }
     }

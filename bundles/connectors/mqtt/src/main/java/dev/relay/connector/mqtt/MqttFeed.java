@@ -117,7 +117,7 @@ final class MqttFeed implements FeedHandler, Client.Listener {
         loss = cause;
     }
 
-    /** To subscribe again would bring the retained messages again. */
+    /** A broker that has a session may have an older copy of it, so every filter is asked for again. */
     private void follow(Client connected, List<String> known) throws IOException {
         for (String filter : known) {
             if (!filters.contains(filter)) {
@@ -125,9 +125,7 @@ final class MqttFeed implements FeedHandler, Client.Listener {
             }
         }
         for (String filter : filters) {
-            if (!known.contains(filter)) {
-                connected.subscribe(filter);
-            }
+            connected.subscribe(filter);
         }
     }
 
