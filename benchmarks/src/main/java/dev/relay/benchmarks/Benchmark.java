@@ -6,14 +6,15 @@ import java.util.Locale;
 
 /** Runs the parts that are asked for, or all, and prints their figures as Markdown. */
 public final class Benchmark {
-    private static final List<String> PARTS = List.of("peers", "costs", "scale", "restart", "upgrade", "load");
+    private static final List<String> PARTS =
+            List.of("latency", "peers", "costs", "scale", "restart", "upgrade", "load");
 
     private Benchmark() {}
 
     /** Takes the archive, a work folder, and then any of the parts, {@code rounds=N} and {@code rows=N}. */
     public static void main(String[] arguments) throws Exception {
         List<String> words = List.of(arguments).subList(2, arguments.length);
-        int rounds = number(words, "rounds=", 9);
+        int rounds = number(words, "rounds=", 7);
         int count = number(words, "rows=", 3_000_000);
         if (!words.stream().allMatch(word -> PARTS.contains(word) || word.matches("(rounds|rows)=\\d{1,9}"))
                 || rounds < 1
@@ -39,6 +40,7 @@ public final class Benchmark {
             System.out.println();
             try (Bench bench = new Bench(Path.of(arguments[0]), Path.of(arguments[1]))) {
                 switch (part) {
+                    case "latency" -> Races.latency(bench, rows, rounds);
                     case "peers" -> Races.peers(bench, rows, rounds);
                     case "costs" -> Races.costs(bench, rows, rounds);
                     case "scale" -> Races.scale(bench, rows, rounds);

@@ -1,5 +1,6 @@
 package dev.relay.benchmarks;
 
+import dev.relay.benchmarks.peers.BareCopy;
 import dev.relay.benchmarks.peers.CamelRoute;
 import dev.relay.benchmarks.peers.KafkaBroker;
 import dev.relay.benchmarks.peers.KafkaGlue;
@@ -13,18 +14,20 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
-/** Another product on the job, in processes of its own. Neither answers its publisher, which is in their favour. */
+/** Another product on the job, in processes of its own. None answers its publisher, which is in their favour. */
 final class Peer implements Contender, AutoCloseable {
     private final int port = Ports.free();
     private final Path folder;
+    private final boolean transforms;
     private final List<ProcessHandle> processes = new ArrayList<>();
 
-    private Peer(Path folder) {
+    private Peer(Path folder, boolean transforms) {
+        this.transforms = transforms;
         this.folder = folder;
     }
 
     static Peer kafka(Path folder, int sinkPort) throws IOException {
-        Peer peer = new Peer(folder);
+        Peer peer = new Peer(folder, true);
         int broker = Ports.free();
         peer.start(KafkaBroker.class, broker, Ports.free());
         peer.start(KafkaGlue.class, peer.port, sinkPort, broker);
@@ -32,8 +35,14 @@ final class Peer implements Contender, AutoCloseable {
     }
 
     static Peer camel(Path folder, int sinkPort) throws IOException {
-        Peer peer = new Peer(folder);
+        Peer peer = new Peer(folder, true);
         peer.start(CamelRoute.class, peer.port, sinkPort);
+        return peer;
+    }
+
+    static Peer bareCopy(Path folder, int sinkPort, boolean synced) throws IOException {
+        Peer peer = new Peer(folder, false);
+        peer.start(BareCopy.class, peer.port, sinkPort, synced ? 1 : 0);
         return peer;
     }
 
@@ -54,7 +63,7 @@ final class Peer implements Contender, AutoCloseable {
 
     @Override
     public boolean transforms() {
-        return true;
+        return transforms;
     }
 
     @Override

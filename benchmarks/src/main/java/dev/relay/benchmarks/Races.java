@@ -2,6 +2,8 @@ package dev.relay.benchmarks;
 
 import dev.relay.harness.Distribution;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -9,32 +11,20 @@ import java.util.stream.Stream;
 final class Races {
     private Races() {}
 
+    private interface Launch {
+        Peer start(Path folder, int sinkPort) throws IOException;
+    }
+
     static void peers(Bench bench, Rows rows, int rounds) throws Exception {
-        LineSink fromKafka = bench.closeLater(new LineSink());
-        LineSink fromCamel = bench.closeLater(new LineSink());
-        List<Runner> runners = List.of(
-                relay("Relay, to `ami://`", bench, Job.RULES, List.of(new LineSink())),
-                relay("Relay, to its own protocol", bench, Job.RULES, List.of(new ProtocolSink())),
-                relay(
-                        "Relay, not guaranteed, to `ami://`",
-                        bench,
-                        Job.RULES,
-                        List.of(new LineSink()),
-                        "ami.relay.guaranteed.messaging.enabled=false"),
-                new Runner(
-                        "Kafka with Java glue",
-                        bench.closeLater(Peer.kafka(bench.folder(), fromKafka.port())),
-                        List.of(fromKafka),
-                        1),
-                new Runner(
-                        "Camel with Netty",
-                        bench.closeLater(Peer.camel(bench.folder(), fromCamel.port())),
-                        List.of(fromCamel),
-                        1));
-        Race race = new Race(runners, rows);
-        race.flood(rounds);
-        race.pace(rounds);
-        race.report("the fastest peer", runners.subList(3, 5));
+        List<Runner> runners = contenders(bench);
+        new Race(runners, rows).flood(rounds, "the fastest peer", runners.subList(3, 5));
+    }
+
+    static void latency(Bench bench, Rows rows, int rounds) throws Exception {
+        List<Runner> runners = new ArrayList<>(contenders(bench));
+        runners.add(peer("A bare copy, synced", bench, (folder, port) -> Peer.bareCopy(folder, port, true)));
+        runners.add(peer("A bare copy, not synced", bench, (folder, port) -> Peer.bareCopy(folder, port, false)));
+        new Race(runners, rows).pace(rounds);
     }
 
     static void costs(Bench bench, Rows rows, int rounds) throws Exception {
@@ -85,9 +75,26 @@ final class Races {
     }
 
     private static void againstTheFirst(Rows rows, int rounds, List<Runner> runners) throws Exception {
-        Race race = new Race(runners, rows);
-        race.flood(rounds);
-        race.report("the first", runners.subList(0, 1));
+        new Race(runners, rows).flood(rounds, "the first", runners.subList(0, 1));
+    }
+
+    private static List<Runner> contenders(Bench bench) throws IOException, InterruptedException {
+        return List.of(
+                relay("Relay, to `ami://`", bench, Job.RULES, List.of(new LineSink())),
+                relay("Relay, to its own protocol", bench, Job.RULES, List.of(new ProtocolSink())),
+                relay(
+                        "The same, not guaranteed",
+                        bench,
+                        Job.RULES,
+                        List.of(new ProtocolSink()),
+                        "ami.relay.guaranteed.messaging.enabled=false"),
+                peer("Kafka with Java glue", bench, Peer::kafka),
+                peer("Camel with Netty", bench, Peer::camel));
+    }
+
+    private static Runner peer(String name, Bench bench, Launch launch) throws IOException {
+        LineSink sink = bench.closeLater(new LineSink());
+        return new Runner(name, bench.closeLater(launch.start(bench.folder(), sink.port())), List.of(sink), 1);
     }
 
     private static Runner relay(String name, Bench bench, Job job, List<? extends Sink> sinks, String... settings)

@@ -12,14 +12,6 @@ final class Samples {
         values.add(value);
     }
 
-    int size() {
-        return values.size();
-    }
-
-    boolean isEmpty() {
-        return values.isEmpty();
-    }
-
     double get(int round) {
         return values.get(round);
     }

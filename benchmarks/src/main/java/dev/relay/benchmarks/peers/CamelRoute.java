@@ -43,7 +43,8 @@ public final class CamelRoute extends RouteBuilder {
         Exchange first = requireNonNull(batch == null ? row : batch);
         Object line = requireNonNull(row).getIn().getBody();
         if (batch == null) {
-            first.getIn().setBody(new StringBuilder(64 << 10));
+            StringBuilder lines = new StringBuilder(64 << 10);
+            first.getIn().setBody(lines);
         }
         ((StringBuilder) requireNonNull(first.getIn().getBody())).append(line);
         return first;

@@ -19,14 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes transcripts as lines. A file names each session before its first line there, so it can be replayed alone. */
 final class LogWriter implements MessageLog, Transcript.Visitor {
-    private static final int BUFFER_BYTES = 256 << 10;
+    private static final int BUFFER_BYTES = 128 << 10;
 
     private final LogFiles files;
-    private final ByteBuffer out = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final TextBuffer out = new TextBuffer();
     private final EventReader reader = new EventReader();
     private final LineWriter lines = new LineWriter();
     private final TextBuffer text = new TextBuffer();
-    private final TextBuffer escaped = new TextBuffer();
 
     /** The login that the live file last gave for each open session. */
     private final Map<Long, String> logins = new HashMap<>();
@@ -91,7 +90,7 @@ final class LogWriter implements MessageLog, Transcript.Visitor {
 
     @Override
     public void flush() throws IOException {
-        files.write(out.flip());
+        files.write(ByteBuffer.wrap(out.array(), 0, out.length()));
         out.clear();
         written += buffered;
         buffered = 0;
@@ -120,10 +119,10 @@ final class LogWriter implements MessageLog, Transcript.Visitor {
     }
 
     private void beginFile() throws IOException {
-        if (files.size() + out.position() >= files.maxBytes()) {
+        if (files.size() + out.length() >= files.maxBytes()) {
             roll();
         }
-        if (files.size() + out.position() == 0) {
+        if (files.size() + out.length() == 0) {
             put(0, LogFormat.HEAD, LogFormat.headText());
         }
     }
@@ -141,27 +140,15 @@ final class LogWriter implements MessageLog, Transcript.Visitor {
     }
 
     private void put(byte[] prefix, byte[] bytes, int from, int to) throws IOException {
-        if (Escapes.isPlain(bytes, from, to)) {
-            putPlain(prefix, bytes, from, to - from);
-        } else {
-            escaped.clear();
-            Escapes.write(bytes, from, to, escaped);
-            putPlain(prefix, escaped.array(), 0, escaped.length());
-        }
-    }
-
-    private void putPlain(byte[] prefix, byte[] bytes, int from, int length) throws IOException {
-        if (prefix.length + length >= out.remaining()) {
+        if (out.length() >= BUFFER_BYTES) {
             flush();
         }
         out.put(prefix);
-        int at = from;
-        while (from + length - at >= out.remaining()) {
-            int piece = out.remaining();
-            out.put(bytes, at, piece);
-            at += piece;
-            flush();
+        if (Escapes.isPlain(bytes, from, to)) {
+            out.put(bytes, from, to - from);
+        } else {
+            Escapes.write(bytes, from, to, out);
         }
-        out.put(bytes, at, from + length - at).put((byte) '\n');
+        out.put('\n');
     }
 }

@@ -85,28 +85,23 @@ public final class BatchWriter {
     }
 
     public BatchWriter putBoolean(boolean value) {
-        tag(FieldType.BOOLEAN).putByte(value ? 1 : 0);
-        return this;
+        return putFixed(FieldType.BOOLEAN, value ? 1 : 0, 1);
     }
 
     public BatchWriter putInt(int value) {
-        tag(FieldType.INT).putInt(value);
-        return this;
+        return putFixed(FieldType.INT, value, 4);
     }
 
     public BatchWriter putLong(long value) {
-        tag(FieldType.LONG).putLong(value);
-        return this;
+        return putFixed(FieldType.LONG, value, 8);
     }
 
     public BatchWriter putFloat(float value) {
-        tag(FieldType.FLOAT).putInt(Float.floatToIntBits(value));
-        return this;
+        return putFixed(FieldType.FLOAT, Float.floatToIntBits(value), 4);
     }
 
     public BatchWriter putDouble(double value) {
-        tag(FieldType.DOUBLE).putLong(Double.doubleToLongBits(value));
-        return this;
+        return putFixed(FieldType.DOUBLE, Double.doubleToLongBits(value), 8);
     }
 
     public BatchWriter putDecimal(BigDecimal value) {
@@ -336,6 +331,12 @@ public final class BatchWriter {
         } catch (ArithmeticException e) {
             throw refuse("the time " + time + " is out of range");
         }
+    }
+
+    private BatchWriter putFixed(FieldType type, long value, int bytes) {
+        values.putTagged(type.ordinal(), value, bytes);
+        valueCount++;
+        return this;
     }
 
     private ByteSink tag(FieldType type) {

@@ -26,6 +26,16 @@ final class ByteSink {
         length += 8;
     }
 
+    /** Puts a tag and then the lowest bytes of a value, of which there are 1, 4 or 8. */
+    void putTagged(int tag, long value, int count) {
+        reserve(9);
+        byte[] into = bytes;
+        int at = length;
+        into[at] = (byte) tag;
+        BatchFormat.LONG.set(into, at + 1, value << (64 - 8 * count));
+        length = at + 1 + count;
+    }
+
     void putVarint(int value) {
         int rest = value;
         while (rest > 0x7F) {
@@ -47,8 +57,16 @@ final class ByteSink {
     }
 
     void putSized(byte[] source, int offset, int count) {
-        putVarint(count);
-        put(source, offset, count);
+        byte[] into = bytes;
+        int at = length;
+        if (count >= 0 && count <= 8 && offset <= source.length - 8 && at <= into.length - 9) {
+            into[at] = (byte) count;
+            BatchFormat.LONG.set(into, at + 1, (long) BatchFormat.LONG.get(source, offset));
+            length = at + 1 + count;
+        } else {
+            putVarint(count);
+            put(source, offset, count);
+        }
     }
 
     void putText(String text) {
@@ -62,7 +80,11 @@ final class ByteSink {
 
     private void reserve(int count) {
         if (count > bytes.length - length) {
-            bytes = Arrays.copyOf(bytes, Math.max(bytes.length * 2, Math.addExact(length, count)));
+            grow(count);
         }
+    }
+
+    private void grow(int count) {
+        bytes = Arrays.copyOf(bytes, Math.max(bytes.length * 2, Math.addExact(length, count)));
     }
 }

@@ -41,7 +41,8 @@ public final class EventReader {
     private int idOffset;
     private int idLength;
     private long expiry;
-    private boolean valuesFound;
+    /** How many values the event has; -1 until their places are known. */
+    private int valuesFound = -1;
     /** Where each value's tag is, then where the last value ends. */
     private int[] tagOffsets = new int[17];
 
@@ -119,8 +120,8 @@ public final class EventReader {
     }
 
     public FieldType type(int slot) {
-        findValues();
-        return TYPES[bytes[tagOffsets[Objects.checkIndex(slot, shape.size())]]];
+        find(slot);
+        return TYPES[bytes[tagOffsets[slot]]];
     }
 
     public boolean getBoolean(int slot) {
@@ -207,8 +208,8 @@ public final class EventReader {
 
     /** Returns where the value's own bytes start. */
     public int offset(int slot) {
-        findValues();
-        return dataOffsets[Objects.checkIndex(slot, shape.size())];
+        find(slot);
+        return dataOffsets[slot];
     }
 
     public int length(int slot) {
@@ -227,7 +228,7 @@ public final class EventReader {
 
     int contentEnd() {
         findValues();
-        return tagOffsets[shape.size()];
+        return tagOffsets[valuesFound];
     }
 
     void copyValues(int fromSlot, int toSlot, ByteSink out) {
@@ -253,7 +254,7 @@ public final class EventReader {
         idLength = hasId() ? body.getVarint() : 0;
         idOffset = body.skip(idLength);
         expiry = hasExpiry() ? body.getLong() : 0;
-        valuesFound = false;
+        valuesFound = -1;
     }
 
     private void readLogin(int from) {
@@ -264,8 +265,15 @@ public final class EventReader {
         loginSeen = true;
     }
 
+    private void find(int slot) {
+        if (slot >= valuesFound) {
+            findValues();
+            Objects.checkIndex(slot, valuesFound);
+        }
+    }
+
     private void findValues() {
-        if (!valuesFound) {
+        if (valuesFound < 0) {
             walkValues();
         }
     }
@@ -316,7 +324,7 @@ public final class EventReader {
             throw new MalformedBatchException("a record is cut short");
         }
         tags[count] = at;
-        valuesFound = true;
+        valuesFound = count;
     }
 
     private BigDecimal decimal(int slot) {
@@ -331,7 +339,8 @@ public final class EventReader {
     }
 
     private int data(int slot, FieldType expected) {
-        if (type(slot) != expected) {
+        find(slot);
+        if (bytes[tagOffsets[slot]] != expected.ordinal()) {
             throw wrongType(slot, expected);
         }
         return dataOffsets[slot];

@@ -22,12 +22,24 @@ final class Layouts {
     /** No UTF-8 text holds this byte. */
     private static final byte SEPARATOR = (byte) 0xFF;
 
-    /**
-     * How a line's fields become an event.
-     *
-     * @param overwritten the places in the line of fields whose name comes again later
-     */
-    record Layout(Shape shape, BitSet overwritten) {}
+    /** How a line's fields become an event. */
+    static final class Layout {
+        final Shape shape;
+
+        /** The places in the line of fields whose name comes again later. */
+        final BitSet overwritten;
+
+        /** How often it has been seen, up to the time that is worth a template. */
+        int lines;
+
+        @Nullable
+        Template template;
+
+        Layout(Shape shape, BitSet overwritten) {
+            this.shape = shape;
+            this.overwritten = overwritten;
+        }
+    }
 
     private final TextBuffer signature = new TextBuffer();
     private final Map<ByteBuffer, Layout> known = new HashMap<>();

@@ -8,6 +8,7 @@ import dev.relay.api.event.EventReader;
 import dev.relay.api.event.InvalidEventException;
 import dev.relay.api.event.Shape;
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public final class LineParser {
     /** What {@link #sequence()} returns for a line without a number. */
     public static final long NO_SEQUENCE = -1;
 
+    private static final int LINES_FOR_A_TEMPLATE = 3;
     private static final BitSet NONE = new BitSet();
     private static final byte[] STATUS = "Status".getBytes(US_ASCII);
 
@@ -47,6 +49,16 @@ public final class LineParser {
     private boolean relativeExpiry;
     private final BitSet lossySlots = new BitSet();
     private Shape shape = Shape.of("none");
+    private final TemplateReader templates = new TemplateReader(in, number, values, lossySlots);
+
+    /** Where the fields start, where each value starts and ends, and where the line ends. */
+    private int[] edges = new int[64];
+
+    private int edgeCount;
+    private int idPlace;
+
+    /** Whether all but the values and the id means the same in every line that repeats it. */
+    private boolean repeatable;
 
     public LineParser() {
         this(DEFAULT_MAX_FIELDS, DEFAULT_MAX_NAME_BYTES, InstantSource.system());
@@ -107,7 +119,15 @@ public final class LineParser {
      * @param login the id of a status line
      */
     public void readEvent(BatchWriter out, String login) throws LineException {
-        read(out);
+        Shape fitting = templates.read(type, fieldsStart, out);
+        if (fitting != null) {
+            relativeExpiry = false;
+            if (!fitting.equals(shape)) {
+                shape = fitting;
+            }
+            return;
+        }
+        learn(read(out));
         if (type == 'S') {
             out.id(login);
         } else if (hasId) {
@@ -160,16 +180,36 @@ public final class LineParser {
         return lossySlots.nextSetBit(slot);
     }
 
-    private void read(BatchWriter out) throws LineException {
+    private void learn(Layouts.Layout layout) {
+        if (!repeatable || type == 'S' || !layout.overwritten.isEmpty()) {
+            return;
+        } else if (layout.lines < LINES_FOR_A_TEMPLATE && ++layout.lines == LINES_FOR_A_TEMPLATE) {
+            addEdge(in.end);
+            layout.template = Template.of(type, shape, idPlace, in.bytes, Arrays.copyOf(edges, edgeCount));
+        }
+        if (layout.template != null) {
+            templates.remember(layout.template);
+        }
+    }
+
+    private void addEdge(int at) {
+        if (edgeCount == edges.length) {
+            edges = Arrays.copyOf(edges, 2 * edgeCount);
+        }
+        edges[edgeCount++] = at;
+    }
+
+    private Layouts.Layout read(BatchWriter out) throws LineException {
         boolean read = false;
         try {
             Layouts.Layout layout = readPairs(out, NONE);
-            if (!layout.overwritten().isEmpty()) {
+            if (!layout.overwritten.isEmpty()) {
                 out.discard();
-                layout = readPairs(out, layout.overwritten());
+                layout = readPairs(out, layout.overwritten);
             }
-            shape = layout.shape();
+            shape = layout.shape;
             read = true;
+            return layout;
         } catch (InvalidEventException e) {
             throw in.error(String.valueOf(e.getMessage()));
         } finally {
@@ -188,6 +228,10 @@ public final class LineParser {
         relativeExpiry = false;
         lossySlots.clear();
         layouts.startLine();
+        repeatable = true;
+        idPlace = -1;
+        edgeCount = 0;
+        addEdge(fieldsStart);
         int place = 0;
         int slot = 0;
         while (nextPair()) {
@@ -202,6 +246,7 @@ public final class LineParser {
             }
             layouts.addName(in.text, in.textOffset, in.textLength);
             readEquals();
+            addEdge(in.at);
             if (overwritten.get(place++)) {
                 values.read(new BatchWriter());
                 number.takeLostDigits();
@@ -212,6 +257,7 @@ public final class LineParser {
                 }
                 slot++;
             }
+            addEdge(in.at);
         }
         settleType();
         return layouts.find(objectType);
@@ -223,6 +269,7 @@ public final class LineParser {
         boolean separated = in.take('|');
         in.skipSpaces();
         if (in.peek() == '#' || in.peek() == '@') {
+            repeatable = false;
             readStamps();
             in.take('|');
             in.skipSpaces();
@@ -286,13 +333,18 @@ public final class LineParser {
     private void readReserved(int key) throws LineException {
         readEquals();
         int start = in.at;
+        repeatable &= key == 'T' || (key == 'I' && idPlace < 0);
         if (key == 'E') {
             expiry = values.takeWord("null") ? -1 : readExpiry();
         } else if (key == 'I' && values.takeWord("null")) {
             hasId = false;
+            repeatable = false;
         } else if (key == 'I') {
             readKeyText(id, true, "the id I must be quoted text or a number");
             hasId = true;
+            idPlace = edgeCount / 2;
+            addEdge(start);
+            addEdge(in.at);
         } else {
             readKeyText(objectType, false, "the type T must be quoted text");
             hasType = true;

@@ -22,7 +22,9 @@ final class LineScanner {
     private int start;
 
     void reset(byte[] line, int from, int to) {
-        bytes = line;
+        if (bytes != line) { // Storing a reference costs the collector's barrier.
+            bytes = line;
+        }
         start = from;
         at = from;
         end = to;

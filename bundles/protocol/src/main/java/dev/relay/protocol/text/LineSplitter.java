@@ -1,8 +1,5 @@
 package dev.relay.protocol.text;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * within one piece of input is not copied, and one that is too long is skipped without being held.
  */
 public final class LineSplitter {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final byte[] NOTHING = new byte[0];
     private static final int KEPT_START_BYTES = 256;
     /** So much of a line is held without asking the budget, so that long lines cannot starve ordinary ones. */
@@ -142,14 +139,12 @@ public final class LineSplitter {
         return "the line is longer than the limit of " + maxLineBytes + " bytes";
     }
 
-    /** Looks at eight bytes at a time: the subtraction borrows first in the lowest byte that the XOR made zero. */
     private static int indexOfLineFeed(byte[] bytes, int from, int to) {
         int at = from;
         for (; at <= to - 8; at += 8) {
-            long word = (long) WORDS.get(bytes, at) ^ 0x0A0A0A0A0A0A0A0AL;
-            long zeros = (word - 0x0101010101010101L) & ~word & 0x8080808080808080L;
-            if (zeros != 0) {
-                return at + (Long.numberOfTrailingZeros(zeros) >>> 3);
+            long marks = Words.equalTo(Words.get(bytes, at), '\n');
+            if (marks != 0) {
+                return at + Words.first(marks);
             }
         }
         for (; at < to; at++) {

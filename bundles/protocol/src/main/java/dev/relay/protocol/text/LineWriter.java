@@ -1,6 +1,5 @@
 package dev.relay.protocol.text;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.relay.api.event.Batch;
@@ -8,7 +7,6 @@ import dev.relay.api.event.Event;
 import dev.relay.api.event.EventKind;
 import dev.relay.api.event.EventReader;
 import dev.relay.api.event.Shape;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -18,17 +16,23 @@ import org.jspecify.annotations.Nullable;
 /** Writes events as realtime lines that parse back to the same events, types included. For one thread. */
 public final class LineWriter {
     private static final int MAX_CACHED_NAMES = 16_384;
-    private static final byte[] ID_KEY = "|I=".getBytes(US_ASCII);
-    private static final byte[] EXPIRY_KEY = "|E=".getBytes(US_ASCII);
-    private static final byte[] NULL = "null".getBytes(US_ASCII);
-    private static final byte[] TRUE = "true".getBytes(US_ASCII);
-    private static final byte[] FALSE = "false".getBytes(US_ASCII);
+    private static final int MAX_PLAIN_BYTES = 48;
+    private static final int MAX_VALUE_BYTES = 64;
+    private static final Piece ID_KEY = new Piece("|I=");
+    private static final Piece EXPIRY_KEY = new Piece("|E=");
+    private static final Piece NULL = new Piece("null");
+    private static final Piece TRUE = new Piece("true");
+    private static final Piece FALSE = new Piece("false");
 
     /** For each shape, the text before each value, and last the text that gives the type. */
-    private final Map<Shape, byte[][]> upsertKeys = new HashMap<>();
+    private final Map<Shape, Piece[]> upsertKeys = new HashMap<>();
 
-    private final Map<Shape, byte[][]> deleteKeys = new HashMap<>();
+    private final Map<Shape, Piece[]> deleteKeys = new HashMap<>();
     private int cachedNames;
+    private EventKind lastKind = EventKind.UPSERT;
+    private @Nullable Shape lastShape;
+    private Piece[] lastKeys = new Piece[0];
+    private int lastRoom;
 
     /** Returns the reader's current event as a line without a number or a line end. */
     public String toLine(EventReader event) {
@@ -39,22 +43,80 @@ public final class LineWriter {
 
     /** Appends the reader's current event, without a line end. */
     public void write(EventReader event, long sequence, TextBuffer out) {
-        out.put(event.kind() == EventKind.UPSERT ? 'O' : 'D');
-        if (sequence != LineParser.NO_SEQUENCE) {
-            out.put('#').putNumber(sequence);
+        if (event.kind() != lastKind || !event.shape().equals(lastShape)) {
+            lastKeys = keys(event.kind(), event.shape());
+            lastKind = event.kind();
+            lastShape = event.shape();
+            lastRoom = roomFor(lastKeys);
         }
-        byte[][] keys = keys(event.kind(), event.shape());
-        int size = keys.length - 1;
-        out.put(keys[size]);
+        Piece[] keys = lastKeys;
+        int room = lastRoom;
+        int at = out.length();
+        byte[] line = out.advance(at, room);
+        line[at++] = (byte) (event.kind() == EventKind.UPSERT ? 'O' : 'D');
+        if (sequence != LineParser.NO_SEQUENCE) {
+            line[at] = '#';
+            at = NumberWriter.writeWhole(sequence, line, at + 1);
+        }
+        at = keys[keys.length - 1].writeTo(line, at);
         if (event.hasId()) {
-            quote(event.array(), event.idOffset(), event.idLength(), '"', out.put(ID_KEY));
+            at = ID_KEY.writeTo(line, at);
+            int end = quotePlain(event.array(), event.idOffset(), event.idLength(), '"', line, at);
+            if (end < 0) {
+                out.advance(at, 0);
+                quote(event.array(), event.idOffset(), event.idLength(), '"', out);
+                end = out.length();
+                line = out.advance(end, room);
+            }
+            at = end;
         }
         if (event.hasExpiry()) {
-            out.put(EXPIRY_KEY).putNumber(event.expiry()).put('L');
+            at = NumberWriter.writeWhole(event.expiry(), line, EXPIRY_KEY.writeTo(line, at));
+            line[at++] = 'L';
         }
+        out.advance(at, 0);
+        writeValues(event, keys, keys.length - 1, room, out);
+    }
+
+    /** The buffer has so much room, which is enough for all the keys, and for all values but rare and long ones. */
+    private static void writeValues(EventReader event, Piece[] keys, int size, int room, TextBuffer out) {
+        byte[] batch = event.array();
+        int from = event.idOffset() + event.idLength() + (event.hasExpiry() ? Long.BYTES : 0);
+        byte[] line = out.array();
+        int at = out.length();
         for (int slot = 0; slot < size; slot++) {
-            writeValue(event, slot, out.put(keys[slot]));
+            at = keys[slot].writeTo(line, at);
+            int tag = batch[from++];
+            int end = -1;
+            if (tag == Encoded.INT) {
+                end = NumberWriter.writeWhole(Encoded.getInt(batch, from), line, at);
+                from += Integer.BYTES;
+            } else if (tag == Encoded.DOUBLE) {
+                end = NumberWriter.writeDouble(Double.longBitsToDouble(Encoded.getLong(batch, from)), line, at);
+                from += Long.BYTES;
+            } else if (tag == Encoded.STRING || tag == Encoded.ENUM) {
+                end = quotePlain(batch, from + 1, batch[from], tag == Encoded.STRING ? '"' : '\'', line, at);
+                from += 1 + batch[from];
+            } else if (tag == Encoded.FLOAT) {
+                end = NumberWriter.writeFloat(Float.intBitsToFloat(Encoded.getInt(batch, from)), line, at);
+                from += Float.BYTES;
+            } else if (tag == Encoded.BOOLEAN) {
+                end = (batch[from++] != 0 ? TRUE : FALSE).writeTo(line, at);
+            } else if (tag == Encoded.LONG) {
+                end = NumberWriter.writeWhole(Encoded.getLong(batch, from), line, at);
+                line[end++] = 'L';
+                from += Long.BYTES;
+            }
+            if (end < 0) {
+                out.advance(at, 0);
+                writeRare(event, slot, out);
+                from = event.offset(slot) + event.length(slot);
+                end = out.length();
+                line = out.advance(end, room);
+            }
+            at = end;
         }
+        out.advance(at, 0);
     }
 
     /** Appends the fields of a line that is no event, where no key is reserved. */
@@ -62,17 +124,12 @@ public final class LineWriter {
         EventReader values = new EventReader()
                 .reset(Batch.of("", List.of(new Event(EventKind.UPSERT, "Fields", null, null, fields))));
         values.next();
-        int slot = 0;
-        for (String key : fields.keySet()) {
-            byte[] name = key.getBytes(UTF_8);
-            out.put('|');
-            if (Names.isBare(name)) {
-                out.put(name);
-            } else {
-                quote(name, 0, name.length, '`', out);
-            }
-            writeValue(values, slot++, out.put('='));
-        }
+        Piece[] keys = fields.keySet().stream()
+                .map(name -> key(name, !Names.isBare(name.getBytes(UTF_8))))
+                .toArray(Piece[]::new);
+        int room = roomFor(keys);
+        out.advance(out.length(), room);
+        writeValues(values, keys, keys.length, room, out);
     }
 
     /** Appends text as a string value. */
@@ -81,9 +138,9 @@ public final class LineWriter {
         quote(utf8, 0, utf8.length, '"', out);
     }
 
-    private byte[][] keys(EventKind kind, Shape shape) {
-        Map<Shape, byte[][]> cache = kind == EventKind.UPSERT ? upsertKeys : deleteKeys;
-        byte[][] keys = cache.get(shape);
+    private Piece[] keys(EventKind kind, Shape shape) {
+        Map<Shape, Piece[]> cache = kind == EventKind.UPSERT ? upsertKeys : deleteKeys;
+        Piece[] keys = cache.get(shape);
         if (keys == null) {
             keys = makeKeys(kind, shape);
             cachedNames += keys.length;
@@ -97,33 +154,43 @@ public final class LineWriter {
         return keys;
     }
 
-    private static byte[][] makeKeys(EventKind kind, Shape shape) {
-        byte[][] keys = new byte[shape.size() + 1][];
-        TextBuffer key = new TextBuffer();
+    private static Piece[] makeKeys(EventKind kind, Shape shape) {
+        Piece[] keys = new Piece[shape.size() + 1];
         for (int slot = 0; slot < shape.size(); slot++) {
-            byte[] name = shape.names().get(slot).getBytes(UTF_8);
-            key.put('|');
-            if (Names.needsBackticks(kind, name)) {
-                quote(name, 0, name.length, '`', key);
-            } else {
-                key.put(name);
-            }
-            keys[slot] = Arrays.copyOf(key.put('=').array(), key.length());
-            key.clear();
+            String name = shape.names().get(slot);
+            keys[slot] = key(name, Names.needsBackticks(kind, name.getBytes(UTF_8)));
         }
-        writeString(shape.type(), key.put("|T="));
-        keys[shape.size()] = Arrays.copyOf(key.array(), key.length());
+        TextBuffer type = new TextBuffer().put("|T=");
+        writeString(shape.type(), type);
+        keys[shape.size()] = new Piece(type.toString());
         return keys;
     }
 
-    private static void writeValue(EventReader event, int slot, TextBuffer out) {
+    private static Piece key(String name, boolean quoted) {
+        byte[] utf8 = name.getBytes(UTF_8);
+        TextBuffer key = new TextBuffer().put('|');
+        if (quoted) {
+            quote(utf8, 0, utf8.length, '`', key);
+        } else {
+            key.put(utf8);
+        }
+        return new Piece(key.put('=').toString());
+    }
+
+    /** Besides the fields, a line has a number, an id and an expiry. */
+    private static int roomFor(Piece[] keys) {
+        int room = 3 * MAX_VALUE_BYTES;
+        for (Piece key : keys) {
+            room += key.bytes.length + MAX_VALUE_BYTES;
+        }
+        return room;
+    }
+
+    private static void writeRare(EventReader event, int slot, TextBuffer out) {
         switch (event.type(slot)) {
             case NULL -> out.put(NULL);
-            case BOOLEAN -> out.put(event.getBoolean(slot) ? TRUE : FALSE);
-            case INT -> out.putNumber(event.getInt(slot));
-            case LONG -> out.putNumber(event.getLong(slot)).put('L');
-            case FLOAT -> writeFloat(event.getFloat(slot), out);
-            case DOUBLE -> writeDouble(event.getDouble(slot), out);
+            case BOOLEAN, INT, LONG, FLOAT, DOUBLE ->
+                throw new IllegalStateException(event.type(slot) + " is not rare");
             case DECIMAL ->
                 out.put(event.array(), event.offset(slot), event.length(slot)).put('M');
             case STRING -> quote(event.array(), event.offset(slot), event.length(slot), '"', out);
@@ -143,40 +210,22 @@ public final class LineWriter {
         }
     }
 
-    /** Prices and the like have few decimals, so try those first: it is many times faster than the JDK's search. */
-    private static void writeDouble(double value, TextBuffer out) {
-        double magnitude = Math.abs(value);
-        for (int scale = 1; scale <= 8 && magnitude < 1e7; scale++) {
-            double scaled = Math.rint(magnitude * NumberParser.POWERS_OF_TEN[scale]);
-            if (scaled / NumberParser.POWERS_OF_TEN[scale] == magnitude) {
-                writeScaled(value, (long) scaled, scale, out);
-                out.put('D');
-                return;
+    /** Returns where the text ends; -1 if it is long, or needs an escape. A negative length is the start of a long one. */
+    private static int quotePlain(byte[] utf8, int offset, int length, char quote, byte[] line, int at) {
+        if (length < 0 || length > MAX_PLAIN_BYTES) {
+            return -1;
+        }
+        line[at] = (byte) quote;
+        for (int done = 0; done < length; done += 8) {
+            long word = Words.getPadded(utf8, offset + done);
+            if (Words.first(Words.equalTo(word, quote) | Words.equalTo(word, '\\') | Words.controls(word))
+                    < Math.min(8, length - done)) {
+                return -1;
             }
+            Words.set(line, at + 1 + done, word);
         }
-        out.put(Double.isFinite(value) ? value + "D" : Double.toString(value));
-    }
-
-    private static void writeFloat(float value, TextBuffer out) {
-        float magnitude = Math.abs(value);
-        for (int scale = 1; scale <= 8 && magnitude < 1e7; scale++) {
-            double scaled = Math.rint(magnitude * NumberParser.POWERS_OF_TEN[scale]);
-            double parsed = scaled / NumberParser.POWERS_OF_TEN[scale];
-            if ((float) parsed == magnitude && !NumberParser.isBetweenFloats(parsed)) {
-                writeScaled(value, (long) scaled, scale, out);
-                return;
-            }
-        }
-        out.put(value + "F");
-    }
-
-    private static void writeScaled(double signed, long scaled, int scale, TextBuffer out) {
-        if (Double.doubleToRawLongBits(signed) < 0) {
-            out.put('-');
-        }
-        long unit = (long) NumberParser.POWERS_OF_TEN[scale];
-        long whole = scaled / unit;
-        out.putNumber(whole).put('.').putDigits(scaled - whole * unit, scale);
+        line[at + 1 + length] = (byte) quote;
+        return at + 2 + length;
     }
 
     private static void quote(byte[] utf8, int offset, int length, char quote, TextBuffer out) {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 
 /** A growing array of UTF-8 text. For one thread. */
 public final class TextBuffer {
+
     private byte[] bytes = new byte[256];
     private int length;
 
@@ -39,36 +40,27 @@ public final class TextBuffer {
         return this;
     }
 
+    public TextBuffer put(Piece piece) {
+        reserve(piece.bytes.length + Piece.MAX_SHORT_BYTES);
+        length = piece.writeTo(bytes, length);
+        return this;
+    }
+
     public TextBuffer put(String text) {
         return put(text.getBytes(UTF_8));
     }
 
     public TextBuffer putNumber(long value) {
-        if (value == Long.MIN_VALUE) {
-            return put(Long.toString(value));
-        }
-        if (value < 0) {
-            put('-');
-        }
-        long magnitude = Math.abs(value);
-        int digits = 1;
-        for (long next = 10; digits < 19 && magnitude >= next; next *= 10) {
-            digits++;
-        }
-        return putDigits(magnitude, digits);
+        reserve(NumberWriter.MAX_BYTES);
+        length = NumberWriter.writeWhole(value, bytes, length);
+        return this;
     }
 
-    /** Appends the last {@code digits} digits of a number that is not negative, with leading zeros. */
-    TextBuffer putDigits(long value, int digits) {
-        reserve(digits);
-        long rest = value;
-        for (int at = length + digits - 1; at >= length; at--) {
-            long higher = rest / 10;
-            bytes[at] = (byte) ('0' + (rest - higher * 10));
-            rest = higher;
-        }
-        length += digits;
-        return this;
+    /** Takes the length that writing straight into the array has reached, and returns the array with room for so much more. */
+    byte[] advance(int reached, int room) {
+        length = reached;
+        reserve(room);
+        return bytes;
     }
 
     @Override

@@ -4,15 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.relay.api.event.Batch;
+import dev.relay.api.event.BatchWriter;
 import dev.relay.api.event.Event;
 import dev.relay.api.event.EventReader;
 import dev.relay.protocol.RandomEvents;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LinePropertyTest {
@@ -63,6 +67,86 @@ class LinePropertyTest {
     }
 
     @Test
+    void aParserThatKnowsALinesTemplateReadsItAsANewOneDoes() {
+        Random random = new Random(11);
+        List<String> values = List.of(
+                "0",
+                "-0",
+                "007",
+                "-2147483649",
+                "999999999",
+                "1.5",
+                "-0.0",
+                "0.1234567",
+                "1.",
+                ".5",
+                "1e3",
+                "12L",
+                "1.5L",
+                "-3.25D",
+                "5D",
+                "1.5F",
+                "1.10M",
+                "17T",
+                "1234567890123456D",
+                "true",
+                "false",
+                "TRUE",
+                "truest",
+                "null",
+                "NaN",
+                "\"\"",
+                "\"a|b\"",
+                "'e'",
+                "'e'J",
+                "\"more than eight\"",
+                "\"é\"",
+                "\"a\\\"\"",
+                "\"1\"J",
+                "",
+                " 1",
+                "1 ",
+                "-",
+                "\"");
+        LineParser practised = new LineParser(4096, 255, InstantSource.fixed(Instant.EPOCH));
+        for (int i = 0; i < 20_000; i++) {
+            String form = List.of(
+                            "O|T=\"t\"|I=%s|a=%s|a long name=%s",
+                            "O#5|a=%s|T='u'|I=%s|`a long name`=%s|",
+                            "d | T=\"t\" | I = %s | b = %s",
+                            "O|T=\"v\"|c=%s|E=-5|I=%s|#7",
+                            "O|T=\"w\"|a=%s|b=%s")
+                    .get(random.nextInt(5));
+            for (int repeat = 0; repeat < 4; repeat++) {
+                byte[] line = form.formatted(Stream.generate(() -> values.get(random.nextInt(values.size())))
+                                .limit(3)
+                                .toArray())
+                        .getBytes(UTF_8);
+                line = random.nextInt(5) == 0 ? RandomEvents.mangle(line, random) : line;
+                assertThat(outcome(practised, line))
+                        .as(new String(line, UTF_8))
+                        .isEqualTo(outcome(new LineParser(4096, 255, InstantSource.fixed(Instant.EPOCH)), line));
+            }
+        }
+    }
+
+    @Test
+    void doublesAreWrittenInNoMoreDigitsThanTheJdkNeeds() throws LineException {
+        Random random = new Random(12);
+        for (int i = 0; i < 100_000; i++) {
+            double value = i % 2 == 0
+                    ? random.nextInt(100_000) / 100.0 * random.nextInt(10_000)
+                    : Math.nextAfter(Math.pow(i % 4 == 1 ? 2 : 10, random.nextInt(8)), random.nextInt(3) * 1e9)
+                            * (i % 3 == 0 ? 1 : random.nextDouble(-9, 9));
+            String text = lineOf(Event.upsert("t", null).with("v", value)).split("v=")[1];
+            assertThat(parsing.value(text)).as(text).isEqualTo(value);
+            assertThat(Math.abs(value) < 1 || text.length() <= (value + "D").length())
+                    .as(text)
+                    .isTrue();
+        }
+    }
+
+    @Test
     void linesAreTheSameHoweverTheBytesAreSplit() {
         Random random = new Random(6);
         for (int i = 0; i < 2000; i++) {
@@ -100,6 +184,16 @@ class LinePropertyTest {
 
         assertThat(collected.lines).containsExactly("skipped", "x".repeat(12_000));
         assertThat(budget.availablePermits()).isEqualTo(10_000);
+    }
+
+    private static List<Object> outcome(LineParser parser, byte[] line) {
+        BatchWriter out = new BatchWriter();
+        try {
+            parser.parseEvent(line, "me", out);
+            return List.of(out.batch().events(), parser.sequence(), parser.standsAlone(), parser.nextLossySlot(0));
+        } catch (LineException e) {
+            return List.of(e.getMessage(), parser.sequence());
+        }
     }
 
     private String lineOf(Event event) {

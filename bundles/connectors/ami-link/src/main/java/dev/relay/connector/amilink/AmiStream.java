@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /** One connection and login, for the events of one epoch. The host's thread writes, and one of its own reads. */
 final class AmiStream {
     private static final Logger LOG = LoggerFactory.getLogger(AmiStream.class);
-    private static final int FLUSH_BYTES = 64 << 10;
+    private static final int FLUSH_BYTES = 256 << 10;
 
     /** A batch is done once its last line is answered; for one that needed no line, the last line before it. */
     private record Unconfirmed(long lastLine, long batchLast) {}

@@ -1,8 +1,6 @@
 package dev.relay.connector.socket;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.relay.protocol.text.Piece;
 import dev.relay.protocol.text.TextBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 /** The replies to the lines of one commit, kept as runs until that commit is safe. */
 final class Replies {
     private static final int MAX_TEXT_CHARS = 500;
-    private static final byte[] OK = tail(0, "OK", "");
+    private static final Piece OK = tail(0, "OK", "");
 
     /** Lines that are numbered one after another and get the same reply. */
     private static final class Run {
         long first;
         int count = 1;
-        final byte[] tail;
+        final Piece tail;
 
-        Run(long first, byte[] tail) {
+        Run(long first, Piece tail) {
             this.first = first;
             this.tail = tail;
         }
@@ -60,7 +58,7 @@ final class Replies {
 
     /** Appends the lines, and returns how many they are. */
     int write(TextBuffer out, long nowMillis, boolean windows) {
-        byte[] head = ("M@" + nowMillis + "|Q=").getBytes(US_ASCII);
+        Piece head = new Piece("M@" + nowMillis + "|Q=");
         int lines = 0;
         for (Run run : runs) {
             for (int i = 0; i < run.count; i++) {
@@ -80,7 +78,7 @@ final class Replies {
     }
 
     /** Some clients split a reply on its punctuation, so the text holds none of that, whoever wrote it. */
-    private static byte[] tail(int status, String text, String moreFields) {
+    private static Piece tail(int status, String text, String moreFields) {
         StringBuilder tail = new StringBuilder("|S=" + status + "|M=\"");
         text.codePoints()
                 .limit(MAX_TEXT_CHARS)
@@ -92,6 +90,6 @@ final class Replies {
                             case '\\' -> '?';
                             default -> Character.isISOControl(c) ? ' ' : c;
                         }));
-        return tail.append('"').append(moreFields).append('\n').toString().getBytes(UTF_8);
+        return new Piece(tail.append('"').append(moreFields).append('\n').toString());
     }
 }

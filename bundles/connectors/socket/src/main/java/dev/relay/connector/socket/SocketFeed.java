@@ -4,6 +4,7 @@ import dev.relay.api.feed.AmiRelayIn;
 import dev.relay.api.feed.FeedHandler;
 import dev.relay.protocol.net.Endpoint;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
@@ -49,6 +50,8 @@ final class SocketFeed implements FeedHandler {
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
                 .childOption(ChannelOption.TCP_NODELAY, true)
+                // Netty's default allocator frees and zeroes large buffers again and again.
+                .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childOption(ChannelOption.AUTO_READ, false)
                 // A client that has stopped sending may still read, and one that has gone may have left lines to read.

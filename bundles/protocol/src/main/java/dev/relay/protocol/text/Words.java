@@ -1,0 +1,54 @@
+package dev.relay.protocol.text;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Text taken eight bytes at a time, with the first byte lowest. */
+final class Words {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
+    private static final long TOPS = 0x8080808080808080L;
+
+    private Words() {}
+
+    static long get(byte[] bytes, int at) {
+        return (long) WORDS.get(bytes, at);
+    }
+
+    /** Gives zeros for what lies past the array's end. */
+    static long getPadded(byte[] bytes, int at) {
+        return at <= bytes.length - 8 ? get(bytes, at) : get(Arrays.copyOfRange(bytes, at, at + 8), 0);
+    }
+
+    static void set(byte[] bytes, int at, long word) {
+        WORDS.set(bytes, at, word);
+    }
+
+    /** Marks the top bit of the first byte that has this value, and perhaps of later ones. */
+    static long equalTo(long word, int value) {
+        long difference = word ^ (ONES * value);
+        return (difference - ONES) & ~difference & TOPS;
+    }
+
+    /** Marks the first control character likewise. */
+    static long controls(long word) {
+        return (word - ONES * ' ') & ~word & TOPS;
+    }
+
+    /** Returns the place of the first mark; 8 if there is none. */
+    static int first(long marks) {
+        return Long.numberOfTrailingZeros(marks) >>> 3;
+    }
+
+    /** Returns the values of the eight digits of a number under a hundred million: it is split in halves, quarters and eighths at once. */
+    static long digits(int number) {
+        long high = number / 10_000;
+        long halves = high | (number - high * 10_000) << 32;
+        long hundreds = (halves * 10_486 >>> 20) & 0x0000_007F_0000_007FL;
+        long quarters = hundreds | (halves - hundreds * 100) << 16;
+        long tens = (quarters * 103 >>> 10) & 0x000F_000F_000F_000FL;
+        return tens | (quarters - tens * 10) << 8;
+    }
+}
