@@ -39,6 +39,7 @@ public final class CamelRoute extends RouteBuilder {
                                 + "?textline=true&autoAppendDelimiter=false&sync=false&synchronous=true&producerPoolMaxTotal=1&producerPoolMinIdle=1&producerPoolMinEvictableIdle=86400000");
     }
 
+    @SuppressWarnings("UnnecessaryStringBuilder") // It is kept as the body, and later rows are added to it.
     private static @Nullable Exchange append(@Nullable Exchange batch, @Nullable Exchange row) {
         Exchange first = requireNonNull(batch == null ? row : batch);
         Object line = requireNonNull(row).getIn().getBody();

@@ -14,7 +14,6 @@ import dev.relay.api.link.Request;
 import dev.relay.api.link.RequestException;
 import dev.relay.api.task.Task;
 import dev.relay.core.audit.LogQueue;
-import dev.relay.core.config.ConfigReader;
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.feed.FeedHost;
 import dev.relay.core.feed.Feeds;
@@ -43,7 +42,6 @@ import dev.relay.host.audit.MessageLog;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
-import dev.relay.host.config.PropertyFile;
 import dev.relay.host.config.WatchedFiles;
 import dev.relay.host.datasource.Operations;
 import dev.relay.host.datasource.Transfer;
@@ -51,7 +49,6 @@ import dev.relay.host.journal.JournalFactory;
 import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.lane.Lanes;
 import dev.relay.host.rules.RuleCompiler;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,6 +90,7 @@ public final class Relay implements AutoCloseable {
     private final Signal closing = new Signal();
     private final Thread ticker = Threads.create("upkeep", this::tick);
     private final Administration administration;
+    private final ConfigCheck check;
 
     /** The newest good reading of the file, which is in force unless the rules object. */
     private @Nullable RelayConfig candidate;
@@ -118,6 +116,7 @@ public final class Relay implements AutoCloseable {
         pipeline.serveWith(new Dispatcher(
                 roster, snapshots, operations, () -> requireNonNull(config).datasources()));
         this.folders = folders;
+        this.check = new ConfigCheck(folders, connectors, reporters, journal::settings);
         this.feeds = new Feeds(
                 new FeedHost(
                         pipeline, gate, taps, roster, log, tasks, journal::settings, () -> centerSeen, handlerDeadline),
@@ -328,7 +327,7 @@ public final class Relay implements AutoCloseable {
             problems.addAll(journal.problems());
             problems.addAll(rules.problems());
             problems.addAll(feedDesk.problems());
-            warnings(current).forEach(warning -> problems.add(Problem.warning(warning)));
+            check.warnings(current).forEach(warning -> problems.add(Problem.warning(warning)));
         }
         return problems;
     }
@@ -382,7 +381,7 @@ public final class Relay implements AutoCloseable {
 
     private synchronized void reload() {
         try {
-            RelayConfig read = readConfig(null);
+            RelayConfig read = check.read(null);
             if (config == null || watched.unchanged()) {
                 candidate = read;
                 adoptCandidate();
@@ -432,7 +431,7 @@ public final class Relay implements AutoCloseable {
         reconcile();
         feedDesk.configure(read);
         LOG.info("relay.cfg is in force");
-        warnings(read).forEach(warning -> LOG.warn("{}", warning));
+        check.warnings(read).forEach(warning -> LOG.warn("{}", warning));
     }
 
     private void refuse(String error) {
@@ -458,37 +457,7 @@ public final class Relay implements AutoCloseable {
         }
     }
 
-    /**
-     * Reads the configuration in a folder, or with null the relay's own. Options of a plugin that is not installed are
-     * checked when it comes, and then fail only their own feed or link.
-     */
-    RelayConfig readConfig(@Nullable Path folder) {
-        RelayConfig read = ConfigReader.read(foldersOf(folder));
-        read.checkWith(connectors);
-        return read;
-    }
-
-    /** Has the other bundles that read {@code relay.cfg} check their keys, and returns their warnings. */
-    List<String> checkForOthers(@Nullable Path folder) {
-        PropertyFile file = PropertyFile.read(foldersOf(folder).configFile(), folders.root());
-        return reporters.stream()
-                .flatMap(reporter -> reporter.check(file).stream())
-                .toList();
-    }
-
-    private Folders foldersOf(@Nullable Path folder) {
-        return folder == null
-                ? folders
-                : new Folders(folders.root(), folders.root().resolve(folder));
-    }
-
-    List<String> warnings(RelayConfig current) {
-        List<String> warnings = new ArrayList<>(current.warningsWith(connectors));
-        JournalSettings open = journal.settings();
-        if (open != null && !open.folder().equals(current.journal().folder())) {
-            warnings.add(
-                    "ami.relay.persist.dir takes effect at the next start; the journal is still in " + open.folder());
-        }
-        return warnings;
+    ConfigCheck check() {
+        return check;
     }
 }

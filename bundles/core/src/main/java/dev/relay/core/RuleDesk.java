@@ -79,7 +79,7 @@ final class RuleDesk implements RuleAdministration {
     @Override
     public List<Problem> validate(@Nullable Path folder) {
         try {
-            RelayConfig config = relay.readConfig(folder);
+            RelayConfig config = relay.check().read(folder);
             RuleReport report = keeper.compile(
                             folder == null
                                     ? keeper.peek(config.rules())
@@ -89,8 +89,8 @@ final class RuleDesk implements RuleAdministration {
             return Stream.concat(
                             report.errors().stream().map(Problem::error),
                             Stream.of(
-                                            relay.warnings(config),
-                                            relay.checkForOthers(folder),
+                                            relay.check().warnings(config),
+                                            relay.check().forOtherBundles(folder),
                                             config.checkFeedFile(relay.connectors()),
                                             report.warnings())
                                     .flatMap(List::stream)
@@ -107,7 +107,7 @@ final class RuleDesk implements RuleAdministration {
             return keeper.inForce().explain(event);
         }
         try {
-            RelayConfig config = relay.readConfig(folder);
+            RelayConfig config = relay.check().read(folder);
             return keeper.compile(config.rules().read(null), config.centerNames())
                     .explain(event);
         } catch (ConfigException e) {

@@ -55,7 +55,7 @@ final class PluginFolder {
 
     /** Copies a file in. Those that it replaces go to {@code previous/}. */
     void adopt(Path file, List<Artifact> replaced) throws IOException {
-        Path target = Files.createDirectories(folder).resolve(String.valueOf(file.getFileName()));
+        Path target = placeFor(file, replaced);
         if (!Files.exists(target) || !Files.isSameFile(file, target)) {
             Path temporary = Files.copy(file, folder.resolve(".incoming"), StandardCopyOption.REPLACE_EXISTING);
             try (FileChannel written = FileChannel.open(temporary)) {
@@ -69,6 +69,19 @@ final class PluginFolder {
         for (Artifact old : replaced) {
             if (!old.file().equals(target)) {
                 Files.move(old.file(), previous(old.file()), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+    }
+
+    /** A file of the same name may hold another plugin, and then this one gets a number. */
+    private Path placeFor(Path file, List<Artifact> replaced) throws IOException {
+        for (int number = 1; ; number++) {
+            Path place =
+                    Files.createDirectories(folder).resolve((number == 1 ? "" : number + "-") + file.getFileName());
+            if (Files.notExists(place)
+                    || Files.mismatch(file, place) < 0
+                    || replaced.stream().anyMatch(old -> old.file().equals(place))) {
+                return place;
             }
         }
     }

@@ -45,10 +45,10 @@ final class Words {
     /** Returns the values of the eight digits of a number under a hundred million: it is split in halves, quarters and eighths at once. */
     static long digits(int number) {
         long high = number / 10_000;
-        long halves = high | (number - high * 10_000) << 32;
-        long hundreds = (halves * 10_486 >>> 20) & 0x0000_007F_0000_007FL;
-        long quarters = hundreds | (halves - hundreds * 100) << 16;
-        long tens = (quarters * 103 >>> 10) & 0x000F_000F_000F_000FL;
-        return tens | (quarters - tens * 10) << 8;
+        long halves = high | ((number - high * 10_000) << 32);
+        long hundreds = ((halves * 10_486) >>> 20) & 0x0000_007F_0000_007FL;
+        long quarters = hundreds | ((halves - hundreds * 100) << 16);
+        long tens = ((quarters * 103) >>> 10) & 0x000F_000F_000F_000FL;
+        return tens | ((quarters - tens * 10) << 8);
     }
 }

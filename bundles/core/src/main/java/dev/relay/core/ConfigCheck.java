@@ -1,0 +1,53 @@
+package dev.relay.core;
+
+import dev.relay.core.config.ConfigReader;
+import dev.relay.core.config.RelayConfig;
+import dev.relay.core.support.Connectors;
+import dev.relay.host.admin.Reporter;
+import dev.relay.host.config.Folders;
+import dev.relay.host.config.PropertyFile;
+import dev.relay.host.journal.JournalSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a configuration, and has whatever is installed check its part. A folder is a staged copy of {@code etc}; null is the relay's own.
+ *
+ * @param journal gives the settings of the journal that is open
+ */
+record ConfigCheck(
+        Folders folders, Connectors connectors, List<Reporter> reporters, Supplier<@Nullable JournalSettings> journal) {
+    /** Options of a plugin that is not installed are checked when it comes, and then fail only their own feed or link. */
+    RelayConfig read(@Nullable Path folder) {
+        RelayConfig read = ConfigReader.read(foldersOf(folder));
+        read.checkWith(connectors);
+        return read;
+    }
+
+    /** Has the other bundles that read {@code relay.cfg} check their keys, and returns their warnings. */
+    List<String> forOtherBundles(@Nullable Path folder) {
+        PropertyFile file = PropertyFile.read(foldersOf(folder).configFile(), folders.root());
+        return reporters.stream()
+                .flatMap(reporter -> reporter.check(file).stream())
+                .toList();
+    }
+
+    List<String> warnings(RelayConfig config) {
+        List<String> warnings = new ArrayList<>(config.warningsWith(connectors));
+        JournalSettings open = journal.get();
+        if (open != null && !open.folder().equals(config.journal().folder())) {
+            warnings.add(
+                    "ami.relay.persist.dir takes effect at the next start; the journal is still in " + open.folder());
+        }
+        return warnings;
+    }
+
+    private Folders foldersOf(@Nullable Path folder) {
+        return folder == null
+                ? folders
+                : new Folders(folders.root(), folders.root().resolve(folder));
+    }
+}
