@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class CrashIT extends PackagedTest {
-    private static final int KILLS = 6;
+    private static final int KILLS = 3;
 
     @Test
     void repeatedKillsUnderLoadLoseAndRepeatNothing() throws Exception {

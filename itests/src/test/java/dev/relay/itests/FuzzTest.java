@@ -2,6 +2,7 @@ package dev.relay.itests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.relay.admin.view.Listing;
 import dev.relay.api.command.CommandCall;
@@ -138,6 +139,16 @@ class FuzzTest {
                 IOException.class,
                 MalformedBatchException.class,
                 IllegalArgumentException.class);
+    }
+
+    @Test
+    void findingADecimalThatIsNoNumberIsNotWrittenIntoALine() {
+        Batch batch = batchOf("O|T=\"t\"|m=1.10M").copy();
+        batch.array()[batch.length() - 1] = '\n';
+        EventReader event = new EventReader().reset(batch);
+
+        assertThat(event.next()).isTrue();
+        assertThatThrownBy(() -> new LineWriter().toLine(event)).isInstanceOf(MalformedBatchException.class);
     }
 
     @Test

@@ -191,8 +191,8 @@ public final class LineWriter {
             case NULL -> out.put(NULL);
             case BOOLEAN, INT, LONG, FLOAT, DOUBLE ->
                 throw new IllegalStateException(event.type(slot) + " is not rare");
-            case DECIMAL ->
-                out.put(event.array(), event.offset(slot), event.length(slot)).put('M');
+            // Read as a number, so that a forged batch cannot put its own text into the line.
+            case DECIMAL -> out.put(event.get(slot) + "M");
             case STRING -> quote(event.array(), event.offset(slot), event.length(slot), '"', out);
             case ENUM -> quote(event.array(), event.offset(slot), event.length(slot), '\'', out);
             case JSON -> {
