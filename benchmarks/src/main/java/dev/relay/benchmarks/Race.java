@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** Runs set-ups in turn, round after round, so that the machine's moods fall on all alike. */
 record Race(List<Runner> runners, Rows rows) {
-    private static final int FLOODS_TO_WARM_UP = 5;
+    static final int FLOODS_TO_WARM_UP = 5;
     private static final int PACINGS_TO_WARM_UP = 5;
 
     /** Prints medians. A ratio is the median of each round's, against whichever of the references was fastest in it. */

@@ -55,7 +55,7 @@ final class Races {
         Distribution withStuck = bench.relay(
                 Job.RULES,
                 List.of(served, stuck),
-                "ami.relay.journal.max.size=" + (rounds + 3L) * rows.count * Rows.BYTES);
+                "ami.relay.journal.max.size=" + (rounds + Race.FLOODS_TO_WARM_UP + 1L) * rows.count * Rows.BYTES);
         againstTheFirst(
                 rows,
                 rounds,
