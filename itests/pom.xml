@@ -93,7 +93,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <!-- These tests spend much of their time waiting for brokers. -->
+          <forkCount>3</forkCount>
           <systemPropertyVariables><relay.fork>${surefire.forkNumber}</relay.fork></systemPropertyVariables>
         </configuration>
       </plugin>
@@ -103,9 +104,8 @@
           <!-- Pax Exam gives Karaf the standard input, over which Failsafe would talk to its fork. -->
           <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
           <forkedProcessTimeoutInSeconds>720</forkedProcessTimeoutInSeconds>
-          <!-- These tests spend much of their time waiting for Karaf. -->
           <forkCount>2</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <relay.archive>${project.basedir}/../karaf-assembly/target/relay-${project.version}.tar.gz</relay.archive>

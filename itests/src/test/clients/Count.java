@@ -11,18 +11,18 @@ public class Count {
     public static void main(String[] arguments) throws Exception {
         CountDownLatch stop = new CountDownLatch(1);
         long count = 0;
-        try (RelayPublisher relay = RelayPublisher.to("localhost", Integer.parseInt(arguments[0]), "count")
+        try (RelayPublisher relay = RelayPublisher.to("localhost", Integer.parseInt(arguments[0]), "java")
                 .tls(SSLContext.getDefault())
                 .maxPendingBytes(256 << 10)
                 .connect()) {
-            relay.define(CommandDefinition.of("stop", "Stop counting"), call -> {
+            relay.define(CommandDefinition.of("stopJava", "Stop counting in Java"), call -> {
                 stop.countDown();
                 return CommandResponse.done(
                         call.arguments().get("why") + ", " + ((int) call.arguments().get("n") + 1));
             });
             do {
-                relay.publish(Event.upsert("Row", Long.toString(++count)));
-            } while (!stop.await(count % 100 == 0 ? 1 : 0, TimeUnit.MILLISECONDS));
+                relay.publish(Event.upsert("Java", Long.toString(++count)));
+            } while (!stop.await(count % 20 == 0 ? 1 : 0, TimeUnit.MILLISECONDS));
         }
         System.out.println(count);
     }

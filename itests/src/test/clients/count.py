@@ -16,9 +16,9 @@ def stop(call):
 
 tls = ssl.create_default_context(cafile="relay.pem")
 count = 0
-with Publisher("count", port=int(sys.argv[1]), tls=tls, max_pending_bytes=256 << 10) as relay:
-    relay.define("stop", stop, label="Stop counting")
-    while not stopped.wait(0.001 if count % 100 == 0 else 0):
+with Publisher("python", port=int(sys.argv[1]), tls=tls, max_pending_bytes=256 << 10) as relay:
+    relay.define("stopPython", stop, label="Stop counting in Python")
+    while not stopped.wait(0.001 if count % 20 == 0 else 0):
         count += 1
-        relay.upsert("Row", count, {})
+        relay.upsert("Python", count, {})
 print(count)

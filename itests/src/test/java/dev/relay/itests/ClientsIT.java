@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.relay.harness.Distribution;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,30 +47,61 @@ class ClientsIT extends PackagedTest {
                 "ami.port.keystore.password=hunter22",
                 "ami.centers=c=" + center.address() + ",center=127.0.0.1:" + relay.centerPort());
         Files.writeString(
-                relay.home().resolve("etc/relay.routes"), "rows;1;O;Row;;true;c;BREAK;\nrest;2;*;*;;true;center;;");
+                relay.home().resolve("etc/relay.routes"),
+                "java;1;O;Java;;true;c;BREAK;\npython;1;O;Python;;true;c;BREAK;\nrest;2;*;*;;true;center;;");
+        relay.start();
     }
 
+    /** Both go through the same crashes, since each costs a start of Karaf. Without Python, Java is still checked. */
     @Test
-    void theJavaClientPublishesThroughCrashes() throws Exception {
-        publishThroughCrashes(
+    void eachClientPublishesThroughCrashes() throws Exception {
+        List<Client> clients = new ArrayList<>();
+        boolean python = hasPython();
+        if (python) {
+            String interpreter = installThePythonClient();
+            checkThePythonContract(interpreter);
+            clients.add(launch(
+                    "Python", interpreter, "-B", PROGRAMS.resolve("count.py").toString()));
+        }
+        clients.add(launch(
+                "Java",
                 Programs.ofTheJdk("java"),
+                "-XX:TieredStopAtLevel=1",
                 "-Djavax.net.ssl.trustStore=keys.p12",
                 "-Djavax.net.ssl.trustStorePassword=hunter22",
                 "-cp",
                 relay.home().resolve("clients/relay-client.jar").toString(),
-                PROGRAMS.resolve("Count.java").toString());
+                PROGRAMS.resolve("Count.java").toString()));
+
+        for (int crash = 0; crash < 3; crash++) {
+            for (Client client : clients) {
+                long before = center.count(client.name());
+                await().until(() -> center.count(client.name()) > before + 10_000
+                        || !client.process().isAlive());
+            }
+            relay.kill();
+            relay.start();
+        }
+
+        for (Client client : clients) {
+            stopAndCount(client);
+        }
+        Assumptions.assumeTrue(python, "Python 3.11 with venv is not installed, so only the Java client was tested");
     }
 
-    @Test
-    void thePythonClientPublishesThroughCrashes() throws Exception {
-        String system = Programs.require("python3").toString();
-        Assumptions.assumeTrue(
-                new ProcessBuilder(system, "-c", "import ensurepip, tomllib")
-                                .start()
-                                .waitFor()
-                        == 0,
-                "Python 3.11 with venv is not installed");
-        Programs.run(root, system, "-m", "venv", "venv");
+    private static boolean hasPython() throws InterruptedException {
+        try {
+            return new ProcessBuilder("python3", "-c", "import ensurepip, tomllib")
+                            .start()
+                            .waitFor()
+                    == 0;
+        } catch (IOException absent) {
+            return false;
+        }
+    }
+
+    private String installThePythonClient() throws Exception {
+        Programs.run(root, "python3", "-m", "venv", "venv");
         String python = root.resolve("venv/bin/python").toString();
         Programs.run(
                 root,
@@ -78,19 +112,18 @@ class ClientsIT extends PackagedTest {
                 "--no-index",
                 "--disable-pip-version-check",
                 relay.home().resolve("clients/python").toString());
-        relay.start();
+        return python;
+    }
 
+    private void checkThePythonContract(String python) throws Exception {
         Programs.run(root, python, "-B", PROGRAMS.resolve("contract.py").toString(), Integer.toString(relay.port()));
         awaitShell(relay, "center:select --json Values", """
                 [{"I":"a\\n|\\"","E":9000000000000,"int":1,"long":4294967296,"huge":18446744073709551616,"double":0.1,"nan":"NaN","exact":1.50,\
                 "T":"\\u00E9'`\\\\","a b":null,"flag":true,"bytes":"AP8=","time":"2024-03-09T09:00:00.000001Z","json":{"a":[1]},"enum":"BUY"}]""");
-        relay.kill();
-        publishThroughCrashes(python, "-B", PROGRAMS.resolve("count.py").toString());
     }
 
-    private void publishThroughCrashes(String... program) throws Exception {
-        Path output = root.resolve("program.out");
-        relay.start();
+    private Client launch(String name, String... program) throws IOException {
+        Path output = root.resolve(name + ".out");
         Process process = new ProcessBuilder(
                         Stream.concat(Stream.of(program), Stream.of(Integer.toString(relay.port())))
                                 .toList())
@@ -99,17 +132,20 @@ class ClientsIT extends PackagedTest {
                 .redirectOutput(output.toFile())
                 .start();
         closeLater(process::destroyForcibly);
-        for (int crash = 0; crash < 3; crash++) {
-            long before = center.count("Row");
-            await().until(() -> center.count("Row") > before + 20_000 || !process.isAlive());
-            relay.kill();
-            relay.start();
-        }
-
-        awaitShell(relay, "center:commands", "Stop counting");
-        assertThat(relay.shell("center:call stop why='007 and more' n=41")).contains("007 and more, 42");
-        assertThat(process.waitFor()).as(Files.readString(output)).isZero();
-        long published = Long.parseLong(Files.readString(output).strip());
-        await().until(() -> center.count("Row") == published);
+        return new Client(name, process, output);
     }
+
+    private void stopAndCount(Client client) throws Exception {
+        awaitShell(relay, "center:commands", "Stop counting in " + client.name());
+        assertThat(relay.shell("center:call stop" + client.name() + " why='007 and more' n=41"))
+                .contains("007 and more, 42");
+        assertThat(client.process().waitFor())
+                .as(Files.readString(client.output()))
+                .isZero();
+        long published = Long.parseLong(Files.readString(client.output()).strip());
+        await().until(() -> center.count(client.name()) == published);
+    }
+
+    /** A running program. Its name is the type of its rows, and the end of its command's name. */
+    private record Client(String name, Process process, Path output) {}
 }

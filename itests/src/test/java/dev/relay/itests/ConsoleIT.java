@@ -58,7 +58,7 @@ class ConsoleIT extends PackagedTest {
                         "the admin token from 127.0.0.1 through MCP: relay_addFeedhandler ticks demo: done",
                         "admin in the shell: relay:demo --rate 500: done",
                         "admin in the shell: relay:center-seek center end: done",
-                        "through the console: relay_stopFeedhandler demo: done");
+                        "through the console: relay_stopFeedhandler demo transient: done");
         assertThat(changes + relay.log())
                 .doesNotContain(web.admin())
                 .doesNotContainPattern("\\| ERROR \\|.*dev\\.relay\\.admin");

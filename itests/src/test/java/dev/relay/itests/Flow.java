@@ -36,7 +36,7 @@ final class Flow implements AutoCloseable {
                 long resumed = publisher.resume("flow");
                 assertThat(resumed).isGreaterThanOrEqualTo(acknowledged);
                 connections.incrementAndGet();
-                for (acknowledged = resumed; !closed; LockSupport.parkNanos(2_000_000)) {
+                for (acknowledged = resumed; !closed; LockSupport.parkNanos(10_000_000)) {
                     long next = acknowledged + 50;
                     publisher.send(LongStream.rangeClosed(next - 49, next)
                             .mapToObj(lines)
