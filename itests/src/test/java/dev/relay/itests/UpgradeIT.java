@@ -126,11 +126,11 @@ class UpgradeIT extends PackagedTest {
         Files.delete(jar);
         awaitShell(relay, "relay:feeds", "no installed feed handler has the type \"counting\"");
 
-        Files.writeString(
-                Files.createDirectories(relay.home().resolve("import")).resolve("File.json"), "{\"n\":1}");
+        Path folder = Files.createDirectories(relay.home().resolve("import"));
         assertThat(relay.shell(
                         "feature:install relay-file", "relay:feed-update files id.field=n", "relay:plugins file"))
                 .contains("The feed files is running", "max.record.size");
+        Files.writeString(folder.resolve("File.json"), "{\"n\":1}");
         await().until(() -> center.count("File") == 1);
         assertThat(relay.shell(
                         "relay:feed-stop files",
