@@ -38,11 +38,13 @@ class BridgeIT extends PackagedTest {
         Files.writeString(etc.resolve("main.relay.dictionary"), "Rich { desk = lookup(\"desks\", sym, \"desk\"); }");
         Files.write(
                 etc.resolve("relay.bridges.csv"), List.of(BridgeTest.HEADER, ROW.formatted(mqtt.port, kafka.servers)));
+        assertThat(relay.shell("relay:status")).contains("has rows, but the bridge is not running");
         try (Flow other = new Flow(relay.port())) {
             center.awaitMore("Row");
             relay.shell(
                     "feature:install relay-bridge", "feature:uninstall relay-bridge", "feature:install relay-bridge");
             awaitShell(relay, "relay:bridges", "RUNNING");
+            assertThat(relay.shell("relay:status")).doesNotContain("the bridge is not running");
             center.awaitMore("Row");
             assertThat(List.of(other.connections, center.connections)).allMatch(connections -> connections.get() == 1);
         }

@@ -5,6 +5,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.relay.host.admin.Bridges;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Suggestions;
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
 
 /** Reads the file of bridges, or throws {@link ConfigException} with the line and the column's name. */
 final class BridgeFile {
-    static final String NAME = "relay.bridges.csv";
+    static final String NAME = Bridges.FILE;
     private static final int MAX_ROWS = 256;
     private static final List<String> REQUIRED = List.of("name", "source", "topic", "destination");
     private static final List<String> COLUMNS = List.of(

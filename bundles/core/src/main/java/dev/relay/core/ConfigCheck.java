@@ -3,10 +3,16 @@ package dev.relay.core;
 import dev.relay.core.config.ConfigReader;
 import dev.relay.core.config.RelayConfig;
 import dev.relay.core.support.Connectors;
+import dev.relay.host.admin.Bridges;
+import dev.relay.host.admin.Problem;
 import dev.relay.host.admin.Reporter;
+import dev.relay.host.config.Causes;
+import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.Folders;
 import dev.relay.host.config.PropertyFile;
+import dev.relay.host.config.TextFile;
 import dev.relay.host.journal.JournalSettings;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +49,21 @@ record ConfigCheck(
                     "ami.relay.persist.dir takes effect at the next start; the journal is still in " + open.folder());
         }
         return warnings;
+    }
+
+    /** Only the bridge reads its file, so without it nothing else would say that the rows there do nothing. */
+    List<Problem> idleBridges() {
+        Path file = folders.etc().resolve(Bridges.FILE);
+        if (reporters.stream().anyMatch(Bridges.class::isInstance) || !Files.exists(file)) {
+            return List.of();
+        }
+        try {
+            return TextFile.read(file).lines().anyMatch(line -> line.contains("://") && !line.matches("[\\s\"]*#.*"))
+                    ? List.of(Problem.warning(Bridges.FILE + " has rows, but " + Bridges.ABSENT))
+                    : List.of();
+        } catch (ConfigException unreadable) {
+            return List.of(Problem.warning(Causes.describe(unreadable)));
+        }
     }
 
     private Folders foldersOf(@Nullable Path folder) {

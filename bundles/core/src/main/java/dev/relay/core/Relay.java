@@ -327,6 +327,7 @@ public final class Relay implements AutoCloseable {
             problems.addAll(journal.problems());
             problems.addAll(rules.problems());
             problems.addAll(feedDesk.problems());
+            problems.addAll(check.idleBridges());
             check.warnings(current).forEach(warning -> problems.add(Problem.warning(warning)));
         }
         return problems;

@@ -5,6 +5,7 @@ import java.util.List;
 
 /** What an operator can see and do of the bridges. The bridge's bundle registers it. Thread-safe. */
 public interface Bridges extends Reporter {
+    String FILE = "relay.bridges.csv";
     String ABSENT = "the bridge is not running; feature:install relay-bridge starts it";
 
     List<BridgeStatus> status();
