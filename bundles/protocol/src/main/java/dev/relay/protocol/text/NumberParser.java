@@ -130,7 +130,7 @@ final class NumberParser {
             boolean shownShorter = scale > 0
                     && mantissa % 10 != 0
                     && (float) (Math.rint(mantissa / 10.0) / POWERS_OF_TEN[scale - 1]) == magnitude;
-            return !shownShorter && Math.round(magnitude * POWERS_OF_TEN[scale]) == mantissa;
+            return !shownShorter && Math.rint(magnitude * POWERS_OF_TEN[scale]) == mantissa;
         }
         return new BigDecimal(Float.toString(value)).compareTo(asDecimal()) == 0;
     }

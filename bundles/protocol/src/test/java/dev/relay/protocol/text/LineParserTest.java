@@ -168,5 +168,9 @@ class LineParserTest {
 
         assertThat(parsing.parser.nextLossySlot(0)).isEqualTo(1);
         assertThat(parsing.parser.nextLossySlot(2)).isEqualTo(4);
+
+        // The float is 1478216.25, and a tie is written with the even digit.
+        parsing.event("O|T='t'|a=1478216.2|b=1478216.3");
+        assertThat(parsing.parser.nextLossySlot(0)).isEqualTo(1);
     }
 }
