@@ -18,6 +18,7 @@ public final class Checker {
     private final Map<String, Integer> strides;
     private final Map<String, Long> acknowledged = new TreeMap<>();
     private final Map<String, Map<String, Long>> arrived = new HashMap<>();
+    private final Map<List<String>, Long> edits = new HashMap<>();
     private final List<String> findings = new ArrayList<>();
     private long rows;
 
@@ -40,17 +41,19 @@ public final class Checker {
         acknowledged(source, after);
     }
 
-    /** Notes a row. One that has passed the rules has the triple of its number. */
-    public synchronized void arrived(String center, String source, long number, long triple) {
+    public synchronized void arrived(String center, Row row) {
+        String source = row.source();
+        long number = row.number();
         rows++;
         long due = lastAt(center, source) + requireNonNull(strides.get(center));
         if (number > due) {
             found(center + " lost or had reordered rows " + due + " to " + (number - 1) + " of " + source);
         } else if (number < due) {
             found(center + " got row " + number + " of " + source + " again, late or unrouted, in place of " + due);
-        } else if (triple != 3 * number) {
-            found(center + " got row " + number + " of " + source + " untransformed");
+        } else if (!row.equals(Row.of(source, number, row.edit()))) {
+            found(center + " got a row untransformed or altered: " + row);
         }
+        edits.put(List.of(center, source), row.edit());
         requireNonNull(arrived.get(center)).merge(source, number, Math::max);
         // What one Center has, the others are owed.
         acknowledged(source, number);
@@ -80,6 +83,15 @@ public final class Checker {
             }
         }));
         return owed;
+    }
+
+    /** Returns which Centers have had no row of a source under this edit of the rules. */
+    public synchronized List<String> stale(List<String> sources, long edit) {
+        return strides.keySet().stream()
+                .flatMap(center -> sources.stream()
+                        .filter(source -> edits.getOrDefault(List.of(center, source), -1L) != edit)
+                        .map(source -> center + " has had no row of " + source + " under the last rules"))
+                .toList();
     }
 
     private long lastAt(String center, String source) {

@@ -59,7 +59,7 @@ final class Faults {
         Bundles.counting(relay.home().resolve("plugins/counting.jar"), "1.0.0", "");
         Files.writeString(
                 relay.home().resolve("etc/relay.feedhandlers"),
-                "[count]\nplugin = counting\ntype = plugin\nrows = 3\n");
+                "[count]\nplugin = counting\ntype = " + Row.PLUGIN + "\nrows = 3\n");
     }
 
     /** Causes one, and returns what it was. */
@@ -111,8 +111,11 @@ final class Faults {
         relay.shell("relay:center-seek --yes " + center + " end");
     }
 
-    void mendRules() throws IOException {
+    /** Writes good rules, and returns the number of that edit. */
+    int mendRules() throws IOException {
+        version++;
         writeRules("*");
+        return version;
     }
 
     private void writeBrokenRules() throws IOException {

@@ -1,7 +1,6 @@
 package dev.relay.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -20,8 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A Center on a bare socket that takes {@code ami://} and resumes streams, as another relay does. */
 final class LineCenter implements AutoCloseable {
-    private static final Pattern ROW =
-            Pattern.compile("O#(\\d+)\\|T=\"(\\w+)\"\\|I=\"(\\d+)\"(?:.*\\|triple=(\\d+))?.*");
+    private static final Pattern ROW = Pattern.compile("O#(\\d+)\\|T=\"(\\w+)\"\\|I=\"(\\d+)\"(.*)");
+    private static final Pattern FIELD =
+            Pattern.compile("\\|(\\w+)=(?:\"((?:[^\"\\\\]|\\\\.)*+)\"|([^|]*?)[LD]?(?=\\||$))");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(.)");
 
     private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final String name;
@@ -81,11 +82,15 @@ final class LineCenter implements AutoCloseable {
         }
         long number = Long.parseLong(row.group(1));
         taken.put(login, number);
-        checker.arrived(
-                name,
-                row.group(2),
-                Long.parseLong(row.group(3)),
-                Long.parseLong(requireNonNullElse(row.group(4), "0")));
+        Map<String, String> fields = new HashMap<>();
+        for (Matcher field = FIELD.matcher(row.group(4)); field.find(); ) {
+            fields.put(
+                    field.group(1),
+                    field.group(2) == null
+                            ? field.group(3)
+                            : ESCAPE.matcher(field.group(2)).replaceAll("$1"));
+        }
+        checker.arrived(name, Row.from(row.group(2), row.group(3), fields));
         return number;
     }
 

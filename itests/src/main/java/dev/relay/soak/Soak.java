@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /**
  * Three publishers and a plugin feed three Centers, all through links that can be cut. The process is ended only in the first half
@@ -28,6 +29,7 @@ import java.util.function.BooleanSupplier;
 public final class Soak implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final int MIN_SAMPLES = 9;
+    private static final List<String> PUBLISHERS = List.of("first", "second", "third");
 
     private final Checker checker = new Checker(Map.of("all", 1, "even", 2, "lines", 1));
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -55,7 +57,7 @@ public final class Soak implements AutoCloseable {
                 "ami.log.messages.max.size=32MB",
                 "ami.log.messages.max.files=2");
         relay.start();
-        for (String name : List.of("first", "second", "third")) {
+        for (String name : PUBLISHERS) {
             sources.add(closeLater(new Source(name, link(relay.port()).port(), checker, random.nextLong())));
         }
     }
@@ -115,15 +117,23 @@ public final class Soak implements AutoCloseable {
         }
     }
 
-    /** Stops the sources, and waits for the Centers to have all that was acknowledged. */
+    /** Sees that every source still gets through, stops them, and waits for the Centers to have all that was sent. */
     public void finish() throws IOException, InterruptedException {
-        faults.mendRules();
+        int edit = faults.mendRules();
+        List<String> names =
+                Stream.concat(PUBLISHERS.stream(), Stream.of(Row.PLUGIN)).toList();
+        awaitUntil(() -> checker.stale(names, edit).isEmpty());
+        checker.stale(names, edit).forEach(checker::found);
         for (Source source : sources) {
-            source.close();
+            source.finish(PATIENCE);
         }
         relay.shell("relay:feed-stop --transient count");
         awaitUntil(() -> checker.owed().isEmpty());
         checker.owed().forEach(checker::found);
+        String status = relay.shell("relay:status");
+        if (!status.contains(" is healthy") || !status.contains("Dead letters: 0")) {
+            checker.found("the relay ends unwell:\n" + status);
+        }
         System.out.printf(Locale.ROOT, "%,d rows were checked%n", checker.rows());
     }
 
@@ -154,10 +164,7 @@ public final class Soak implements AutoCloseable {
         return closeLater(CenterServer.onPort(0)
                         .start(delivery -> delivery.events()
                                 .forEach(event -> checker.arrived(
-                                        name,
-                                        event.type(),
-                                        Long.parseLong(requireNonNull(event.id())),
-                                        event.fields().get("triple") instanceof Long triple ? triple : 0))))
+                                        name, Row.from(event.type(), requireNonNull(event.id()), event.fields())))))
                 .port();
     }
 

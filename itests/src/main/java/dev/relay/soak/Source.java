@@ -9,6 +9,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
@@ -27,6 +28,7 @@ final class Source implements AutoCloseable {
     private final Random random;
     private final Thread thread;
     private long mostSent;
+    private volatile boolean ending;
     private volatile boolean closed;
 
     Source(String name, int port, Checker checker, long seed) {
@@ -37,6 +39,15 @@ final class Source implements AutoCloseable {
         this.thread = new Thread(this::run, name);
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** Sends no new rows, and waits for all that were ever sent to be acknowledged. */
+    void finish(Duration patience) throws InterruptedException {
+        ending = true;
+        thread.join(patience.toMillis());
+        if (thread.isAlive()) {
+            checker.found(name + " has sent rows that are never acknowledged");
+        }
     }
 
     @Override
@@ -52,6 +63,7 @@ final class Source implements AutoCloseable {
                 publish(
                         new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)),
                         socket.getOutputStream());
+                return;
             } catch (IOException lost) {
                 // The next round resumes.
             }
@@ -62,16 +74,14 @@ final class Source implements AutoCloseable {
         out.write(("L|I=\"" + name + "\"|stream=\"soak\"\n").getBytes(UTF_8));
         long sent = Long.parseLong(reply(in).group(2));
         checker.resumed(name, sent, mostSent);
-        for (long answered = sent; !closed || answered < sent; LockSupport.parkNanos(10_000_000)) {
+        for (long answered = sent; !closed && (!ending || answered < mostSent); LockSupport.parkNanos(10_000_000)) {
             StringBuilder lines = new StringBuilder();
-            for (int left = closed ? 0 : random.nextInt(100); left > 0; left--) {
-                sent++;
-                lines.append("O#" + sent + "|T=\"" + name + "\"|I=" + sent + "|pad=\"" + "x".repeat(random.nextInt(100))
-                        + "\"\n");
+            for (long left = ending ? mostSent - sent : random.nextInt(100); left > 0; left--) {
+                lines.append(Row.of(name, ++sent, 0).line());
             }
             mostSent = Math.max(mostSent, sent);
             out.write(lines.toString().getBytes(UTF_8));
-            while (in.ready() || sent - answered > (closed ? 0 : WINDOW)) {
+            while (in.ready() || sent - answered > (ending ? 0 : WINDOW)) {
                 answered = Long.parseLong(reply(in).group(1));
                 checker.acknowledged(name, answered);
             }
