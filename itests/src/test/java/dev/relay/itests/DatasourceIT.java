@@ -66,6 +66,9 @@ class DatasourceIT extends PackagedTest {
                         "center:datasource-add here jdbc '" + postgres.url + "?tcpKeepAlive=true' user=app local=true",
                         "center:query --limit 2 here 'select generate_series(7, 9)'"))
                 .contains("8", "cut at 2 rows");
+        assertThat(Files.readString(relay.home().resolve("log/changes.log")))
+                .contains("center:query here: done")
+                .doesNotContain("generate_series");
     }
 
     private void aMillionRowsThatAreLargerThanTheHeapStream() throws Exception {

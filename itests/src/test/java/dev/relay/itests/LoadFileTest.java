@@ -91,7 +91,7 @@ class LoadFileTest extends WiredTest {
     void aDryRunSaysHowTheFileIsRead() throws Exception {
         Files.writeString(
                 folder.resolve("a.csv"),
-                "Title\nsym;px;day\nZoë;1.234,5;03/04/2025\n",
+                "Title\nsym;px;iso;day\nZoë;1.234,5;2025-04-03;03/04/2025\n",
                 Charset.forName("windows-1252"));
 
         assertThat(relay.admin()
@@ -103,9 +103,11 @@ class LoadFileTest extends WiredTest {
                         "Delimiter: ;",
                         "Header: line 2",
                         "px: Double",
+                        "iso: Date",
                         "day: String",
                         "the day may be first or second",
-                        "O|T=\"T\"|sym=\"Zoë\"|px=1234.5D");
+                        "O|T=\"T\"|sym=\"Zoë\"|px=1234.5D")
+                .doesNotContain("day first");
         assertThat(relay.admin().journal().last()).isZero();
     }
 

@@ -27,6 +27,8 @@ class LoadingIT extends PackagedTest {
         awaitShell(relay.start(), "relay:loadfile --dry-run px.xlsx", "Sheet: Prices");
         assertThat(relay.shell("relay:loadfile --type Px --id sym import/px.xlsx", "relay:lookups"))
                 .contains("1 rows published", "sym, px");
+        assertThat(Files.readString(relay.home().resolve("log/changes.log"))).containsOnlyOnce("relay:loadfile");
+        assertThat(relay.shell("relay:plugins")).containsPattern("audit .*IN_USE");
         relay.shell(
                 "feature:install relay-file",
                 "relay:feed-add px file path=import/px.xlsx format=csv id.field=sym type=Followed");

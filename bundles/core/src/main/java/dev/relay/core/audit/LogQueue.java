@@ -82,7 +82,18 @@ public final class LogQueue implements AutoCloseable {
     }
 
     public List<PluginStatus> plugins() {
-        return factories.status();
+        return factories.status().stream()
+                .map(plugin -> plugin.state() == PluginStatus.State.IDLE && logsAll()
+                        ? new PluginStatus(
+                                plugin.kind(),
+                                plugin.type(),
+                                plugin.origin(),
+                                PluginStatus.State.IN_USE,
+                                "",
+                                List.of("core"),
+                                plugin.options())
+                        : plugin)
+                .toList();
     }
 
     public boolean logsAll() {

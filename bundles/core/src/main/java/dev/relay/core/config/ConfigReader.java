@@ -16,6 +16,7 @@ import dev.relay.host.journal.JournalSettings;
 import dev.relay.host.rules.RuleKind;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,6 +31,8 @@ public final class ConfigReader {
     private static final String RESOURCES = "ami.relay.plugins.resource.root.dir";
     private static final String FULL = "ami.relay.journal.full";
     private static final String SEGMENT = "ami.relay.journal.segment.size";
+    private static final String CENTER_HOST = "ami.center.host";
+    private static final String CENTER_PORT = "ami.center.port";
     private static final String RELAY_ID = "ami.relay.id";
 
     private static final List<Option> OPTIONS = Stream.concat(
@@ -57,12 +60,12 @@ public final class ConfigReader {
                             Option.of(PORT, OptionType.NUMBER, "3289", "The port for realtime lines; -1 for none"),
                             Option.of(CenterList.KEY, OptionType.TEXT, null, "A comma list of [name=]address"),
                             Option.of(
-                                    "ami.center.host",
+                                    CENTER_HOST,
                                     OptionType.TEXT,
                                     "127.0.0.1",
                                     "The Center's host, if ami.centers is unset"),
                             Option.of(
-                                    "ami.center.port",
+                                    CENTER_PORT,
                                     OptionType.NUMBER,
                                     "3270",
                                     "The Center's port, if ami.centers is unset"),
@@ -108,9 +111,10 @@ public final class ConfigReader {
                     folders.resolve(options.path(FEEDS)),
                     folders.root(),
                     !requireNonNullElse(file.get(FEEDS), "").isBlank());
+            JournalSettings journal = journal(options);
             return new RelayConfig(
                     relayId,
-                    journal(options),
+                    journal,
                     centers,
                     feeds,
                     feedFile,
@@ -120,7 +124,7 @@ public final class ConfigReader {
                     DatasourcePolicy.read(file),
                     LogSettings.of(options),
                     options.path(RESOURCES).normalize(),
-                    ShownProperties.of(file, OPTIONS, ConfigReader::isOfAnotherBundle),
+                    ShownProperties.of(file, OPTIONS, derived(journal, options), ConfigReader::isOfAnotherBundle),
                     warnings(file, centers, feeds));
         } catch (OptionException e) {
             throw file.error(e.option(), Causes.describe(e));
@@ -157,6 +161,15 @@ public final class ConfigReader {
                 options.isSet(SEGMENT) ? options.number(SEGMENT, 4096, maxBytes / 4) : Math.min(64 << 20, maxBytes / 4),
                 options.duration("ami.relay.journal.retention"),
                 options.number("ami.relay.deadletters.max.size", 64 << 10, Long.MAX_VALUE));
+    }
+
+    private static Map<String, String> derived(JournalSettings journal, Options options) {
+        Map<String, String> derived = new HashMap<>(
+                Map.of(FULL, journal.whenFull().toString(), SEGMENT, Long.toString(journal.segmentBytes())));
+        if (options.isSet(CenterList.KEY)) {
+            derived.putAll(Map.of(CENTER_HOST, "", CENTER_PORT, ""));
+        }
+        return derived;
     }
 
     private static List<FeedConfig> portFeed(PropertyFile file, Options options) {

@@ -12,9 +12,15 @@ import java.util.function.Predicate;
 
 /** The settings as an operator may see them. A value is masked unless it is known to be no secret. */
 public record ShownProperties(Map<String, String> values) {
-    static ShownProperties of(PropertyFile file, List<Option> declared, Predicate<String> isOfAnotherBundle) {
+    /** Takes, as {@code derived}, the defaults that follow from other settings. */
+    static ShownProperties of(
+            PropertyFile file,
+            List<Option> declared,
+            Map<String, String> derived,
+            Predicate<String> isOfAnotherBundle) {
         Map<String, String> values = new TreeMap<>();
         declared.forEach(option -> values.put(option.name(), requireNonNullElse(option.defaultValue(), "")));
+        values.putAll(derived);
         file.under("").forEach((key, value) -> {
             boolean open = values.containsKey(key)
                     || (isOfAnotherBundle.test(key)

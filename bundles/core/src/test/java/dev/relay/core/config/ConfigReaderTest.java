@@ -43,6 +43,16 @@ class ConfigReaderTest {
     }
 
     @Test
+    void showsTheDefaultsThatFollowFromOtherSettings() throws IOException {
+        assertThat(read("ami.centers=a=host:1\nami.relay.journal.max.size=4MiB")
+                        .properties()
+                        .values())
+                .containsEntry("ami.relay.journal.full", "drop-oldest")
+                .containsEntry("ami.relay.journal.segment.size", "1048576")
+                .containsEntry("ami.center.port", "");
+    }
+
+    @Test
     void readsEveryFormOfCenter() throws IOException {
         RelayConfig config = read("""
                 ami.centers = a = [::1]:1, host:2, b=ami://h:3, c, d=jdbc:h2:mem:x;MODE=y,

@@ -18,6 +18,7 @@ final class ColumnSurvey {
     private boolean truth = true;
     private boolean dayFirst = true;
     private boolean monthFirst = true;
+    private boolean yearFirst = true;
     private @Nullable String numberInDoubt;
     private @Nullable String dateInDoubt;
     private long values;
@@ -162,7 +163,8 @@ final class ColumnSurvey {
                     "in \"" + dateInDoubt
                             + "\" the day may be first or second; classes with Date(dd/MM/yyyy) or Date(MM/dd/yyyy) settles it");
         } else if (dayFirst || monthFirst) {
-            return ColumnType.date(dayFirst ? Dates.Order.DAY_FIRST : Dates.Order.MONTH_FIRST);
+            return ColumnType.date(
+                    yearFirst ? Dates.Order.UNKNOWN : dayFirst ? Dates.Order.DAY_FIRST : Dates.Order.MONTH_FIRST);
         } else if (firstText != null && typed * 2 > values) {
             notes.accept(firstText + "; null or classes can say how to take that");
         }
@@ -185,6 +187,7 @@ final class ColumnSurvey {
         Instant byMonth = !monthFirst
                 ? null
                 : dayFirst && Dates.startsWithIsoDate(text) ? byDay : Dates.parse(text, Dates.Order.MONTH_FIRST);
+        yearFirst &= Dates.startsWithIsoDate(text);
         dayFirst = byDay != null;
         monthFirst = byMonth != null;
         if (dateInDoubt == null && byDay != null && byMonth != null && !byDay.equals(byMonth)) {

@@ -45,8 +45,13 @@ public final class DemoCommand extends ShellCommand {
                       relay:top                      rates and lag
                       relay:tap 'qty > 900'          rows as they pass
                       relay:dead-letters             the bad ones
-                      feature:install relay-web      the console at http://localhost:%s, with the token in etc/relay.token
-                    """, relay().properties().getOrDefault("http.port", "8181"));
+                      feature:install relay-web      the console at %s, with the token in etc/relay.token
+                    """, consoleAddress(relay().properties()));
         }
+    }
+
+    private static String consoleAddress(Map<String, String> settings) {
+        return (settings.getOrDefault("http.keystore.file", "").isBlank() ? "http" : "https") + "://localhost:"
+                + settings.getOrDefault("http.port", "8181");
     }
 }

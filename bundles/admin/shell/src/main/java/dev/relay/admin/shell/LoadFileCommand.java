@@ -82,6 +82,12 @@ public final class LoadFileCommand extends TaskCommand {
     String file;
 
     @Override
+    @Nullable
+    String change() throws IllegalAccessException {
+        return dryRun ? null : super.change();
+    }
+
+    @Override
     void run(PrintStream out) {
         runTask(
                 "LoadFile",

@@ -48,6 +48,13 @@ public final class QueryCommand extends ListingCommand {
     @Nullable
     List<String> parameters;
 
+    /** Any query may write. */
+    @Override
+    @Nullable
+    String change() {
+        return tables || preview ? null : datasource;
+    }
+
     @Override
     void run(PrintStream out) throws IOException {
         Operation asked = operation().withTimeout(Values.duration("--timeout", timeout));
