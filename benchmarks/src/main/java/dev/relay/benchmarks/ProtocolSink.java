@@ -6,19 +6,21 @@ import dev.relay.api.event.EventReader;
 import dev.relay.client.center.CenterServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.CompletableFuture;
 
 /** A Center on the Center library. */
 final class ProtocolSink extends Sink {
     private final CenterServer server;
     private final BatchWriter copy = new BatchWriter();
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private volatile boolean stuck;
 
     ProtocolSink() {
         try {
             server = CenterServer.onPort(0).start(delivery -> {
-                while (stuck) {
-                    LockSupport.parkNanos(100_000_000);
+                if (stuck) {
+                    closed.join();
+                    return;
                 }
                 copy.clear();
                 for (EventReader event = delivery.reader(); event.next(); ) {
@@ -48,7 +50,7 @@ final class ProtocolSink extends Sink {
 
     @Override
     public void close() {
+        closed.complete(null);
         server.close();
-        stuck = false;
     }
 }

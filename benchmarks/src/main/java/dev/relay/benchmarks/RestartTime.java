@@ -30,19 +30,22 @@ final class RestartTime {
             publish(relay, rows, rows.count);
         }
         Samples seconds = new Samples();
+        relay.kill();
         for (int restart = 0; restart < RESTARTS; restart++) {
-            relay.kill();
             CompletableFuture<Void> served = new CompletableFuture<>();
+            CompletableFuture<Void> killed = new CompletableFuture<>();
             // It acknowledges nothing, so that the backlog stays.
             CenterServer center = CenterServer.onPort(centerPort).start(delivery -> {
                 served.complete(null);
-                throw new IOException("not now");
+                killed.join();
             });
             try (center) {
                 long startNs = System.nanoTime();
                 publish(relay.start(), rows, 1);
                 served.get(2, TimeUnit.MINUTES);
                 seconds.add((double) (System.nanoTime() - startNs) / 1e9);
+                relay.kill();
+                killed.complete(null);
             }
         }
         System.out.printf(
