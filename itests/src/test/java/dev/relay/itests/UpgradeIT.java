@@ -79,7 +79,7 @@ class UpgradeIT extends PackagedTest {
     @Test
     void theRelaysOwnBundlesAreUpgradedForGood() throws Exception {
         upgrade(1, 1);
-        for (String name : List.of("journal", "transform")) {
+        for (String name : List.of("journal", "transform", "audit")) {
             upgradeOwn(name);
         }
         assertThat(center.connections).hasValue(1);
@@ -166,7 +166,7 @@ class UpgradeIT extends PackagedTest {
         await().untilAsserted(() -> assertThat(relay.shell("relay:plugins")
                         .lines()
                         .filter(line -> line.contains("dev.relay") && line.contains("IN_USE")))
-                .hasSize(4)
+                .hasSize(5)
                 .allMatch(line -> line.contains("2.0.0")));
         assertThat(relay.shell("bundle:services dev.relay.core/2.0.0")).contains("Administration");
         center.awaitMore("Count");
