@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Looks into a running JVM from outside, with the JDK's {@code jcmd}. */
 public record Jvm(ProcessHandle process) {
@@ -37,6 +38,15 @@ public record Jvm(ProcessHandle process) {
                 .collect(Collectors.toMap(
                         thread -> process.pid() + "/" + thread.group(1),
                         thread -> Long.parseLong(thread.group(2)) << (10 * "BKMG".indexOf(thread.group(3)))));
+    }
+
+    /** Counts the Java threads, but not those idle in a cached pool: each shell login leaves four of them for a minute. */
+    public long lastingThreads() throws IOException {
+        return Stream.of(command("Thread.print", "-e").split("\\R\\R"))
+                .filter(thread -> THREAD.matcher(thread).find())
+                .filter(thread ->
+                        !(thread.contains("SynchronousQueue.poll(") && thread.contains("ThreadPoolExecutor.getTask(")))
+                .count();
     }
 
     /** Collects the garbage, and returns the heap that is left. */

@@ -11,7 +11,7 @@ record Footprint(long heapMiB, long threads, long files) {
     private static final Footprint SLACK = new Footprint(40, 6, 8);
 
     static Footprint of(Jvm jvm) throws IOException {
-        return new Footprint(jvm.liveBytes() >> 20, jvm.allocatedByThread().size(), jvm.openFiles());
+        return new Footprint(jvm.liveBytes() >> 20, jvm.lastingThreads(), jvm.openFiles());
     }
 
     /** Returns the median of each figure. */
