@@ -22,7 +22,6 @@ import java.util.regex.Pattern;
 
 /** Reads the file of bridges, or throws {@link ConfigException} with the line and the column's name. */
 final class BridgeFile {
-    static final String NAME = Bridges.FILE;
     private static final int MAX_ROWS = 256;
     private static final List<String> REQUIRED = List.of("name", "source", "topic", "destination");
     private static final List<String> COLUMNS = List.of(
@@ -38,7 +37,7 @@ final class BridgeFile {
             List<String> cells = record.getFields().stream()
                     .map(cell -> cell.replace('\u00A0', ' ').strip())
                     .toList();
-            TextFile.checkLine(String.join("", cells), NAME, line);
+            TextFile.checkLine(String.join("", cells), Bridges.FILE, line);
             if (cells.stream().allMatch(String::isEmpty)
                     || cells.get(0).startsWith("#")
                     || (header == null && isTitle(cells))) {
@@ -57,7 +56,7 @@ final class BridgeFile {
             }
         }
         if (header == null && !text.lines().allMatch(line -> line.matches("[\\s\",;]*(#.*)?"))) {
-            throw new ConfigException(NAME + ": it has no header; start it with " + String.join(",", COLUMNS));
+            throw new ConfigException(Bridges.FILE + ": it has no header; start it with " + String.join(",", COLUMNS));
         }
         return List.copyOf(rows.values());
     }
@@ -78,7 +77,8 @@ final class BridgeFile {
                     .stream()
                     .toList();
         } catch (CsvParseException e) {
-            throw new ConfigException(NAME + ": a quote is left open, or text follows one: " + Causes.describe(e));
+            throw new ConfigException(
+                    Bridges.FILE + ": a quote is left open, or text follows one: " + Causes.describe(e));
         }
     }
 
@@ -121,6 +121,6 @@ final class BridgeFile {
     }
 
     private static ConfigException at(int line, String problem) {
-        return new ConfigException(NAME + ":" + line + ": " + problem);
+        return new ConfigException(Bridges.FILE + ":" + line + ": " + problem);
     }
 }

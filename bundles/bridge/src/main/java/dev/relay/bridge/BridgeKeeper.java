@@ -58,7 +58,7 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
 
     public BridgeKeeper(Lanes host) {
         this.host = host;
-        this.file = host.folders().etc().resolve(BridgeFile.NAME);
+        this.file = host.folders().etc().resolve(Bridges.FILE);
         this.watched = new WatchedFiles(() -> List.of(file), System::nanoTime);
     }
 
@@ -86,7 +86,7 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
                 .ifPresent(cause -> problems.add(Problem.error(cause + "; the bridges stay as they were")));
         if (emptied) {
             problems.add(Problem.warning(
-                    BridgeFile.NAME + " is empty, so it is not reloaded; to have no bridges, leave its header in it"));
+                    Bridges.FILE + " is empty, so it is not reloaded; to have no bridges, leave its header in it"));
         }
         return problems;
     }
@@ -214,7 +214,7 @@ public final class BridgeKeeper implements Bridges, AutoCloseable {
                         .map(Row::name)
                         .toList());
         started = true;
-        LOG.info("{} is in force, with {} bridges", BridgeFile.NAME, counts.size());
+        LOG.info("{} is in force, with {} bridges", Bridges.FILE, counts.size());
     }
 
     private Span run(Home home, List<Crossing> group, @Nullable Lane open, Path folder) {

@@ -4,6 +4,7 @@ import dev.relay.api.feed.Subscription;
 import dev.relay.api.plugin.Option;
 import dev.relay.api.plugin.OptionException;
 import dev.relay.api.plugin.Options;
+import dev.relay.host.admin.Bridges;
 import dev.relay.host.config.Causes;
 import dev.relay.host.config.ConfigException;
 import dev.relay.host.config.PropertyFile;
@@ -36,7 +37,7 @@ final class RowReader {
         this.cells = cells;
         this.line = line;
         this.root = root;
-        this.place = PropertyFile.ofLine(BridgeFile.NAME, line, Map.of(), root);
+        this.place = PropertyFile.ofLine(Bridges.FILE, line, Map.of(), root);
     }
 
     Row read() {
@@ -48,10 +49,10 @@ final class RowReader {
             throw error("ha", "it must be true, false or blank; " + QUOTE_HINT);
         }
         Map<String, String> entries = entries();
-        PropertyFile options = PropertyFile.ofLine(BridgeFile.NAME, line, entries, root);
+        PropertyFile options = PropertyFile.ofLine(Bridges.FILE, line, entries, root);
         Row.OPTIONS.forEach(option -> entries.remove(option.name()));
         entries.putAll(Map.of("source.format", RawFormat.TYPE, "destination.format", RawFormat.TYPE));
-        PropertyFile ofEnds = PropertyFile.ofLine(BridgeFile.NAME, line, entries, root);
+        PropertyFile ofEnds = PropertyFile.ofLine(Bridges.FILE, line, entries, root);
         String condition = condition();
         Subscription.Topic topic = new Subscription.Topic(cell("topic"), cell("filter"));
         try {
