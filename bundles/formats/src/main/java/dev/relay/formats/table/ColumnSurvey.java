@@ -183,11 +183,10 @@ final class ColumnSurvey {
     }
 
     private void takeDate(String text) {
+        boolean iso = Dates.startsWithIsoDate(text);
         Instant byDay = dayFirst ? Dates.parse(text, Dates.Order.DAY_FIRST) : null;
-        Instant byMonth = !monthFirst
-                ? null
-                : dayFirst && Dates.startsWithIsoDate(text) ? byDay : Dates.parse(text, Dates.Order.MONTH_FIRST);
-        yearFirst &= Dates.startsWithIsoDate(text);
+        Instant byMonth = !monthFirst ? null : dayFirst && iso ? byDay : Dates.parse(text, Dates.Order.MONTH_FIRST);
+        yearFirst &= iso;
         dayFirst = byDay != null;
         monthFirst = byMonth != null;
         if (dateInDoubt == null && byDay != null && byMonth != null && !byDay.equals(byMonth)) {
